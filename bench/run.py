@@ -1,6 +1,8 @@
 """Times tallynet beside its peers and checks every answer it times.
 
-Each module in suites/ has `run(settings)`. Rows that need absent outside data are left out.
+Each module in suites/ has `run(settings)`, and runs once for each scale. A row's growth is its time
+for a unit of size over that at the first scale. Names in brackets are baselines, not peers. Rows
+that need absent outside data are left out.
 """
 
 import argparse
@@ -8,7 +10,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from harness import Settings
+from harness import Settings, print_gaps
 
 
 def main() -> None:
@@ -16,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"default: all of {', '.join(suites)}")
     parser.add_argument("--seed", type=int, default=0, help="picks the generated inputs")
-    parser.add_argument("--scale", type=int, default=1, help="multiplies their size")
+    parser.add_argument("--scale", type=int, nargs="+", default=[1, 10], help="of their size")
     parser.add_argument("--peer-limit", type=float, default=120, help="seconds a peer may take")
     parser.add_argument("--only", default="", help="only inputs whose name contains this")
     args = parser.parse_args()
@@ -25,9 +27,11 @@ def main() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"  # One thread on both sides; read when NumPy loads.
     for suite in args.suites or suites:
-        print(f"\n== {suite}", flush=True)
-        settings = Settings(args.seed, args.scale, args.peer_limit, args.only)
-        import_module(f"suites.{suite}").run(settings)
+        for scale in args.scale:
+            print(f"\n== {suite}, scale {scale}", flush=True)
+            settings = Settings(args.seed, scale, args.peer_limit, args.only)
+            import_module(f"suites.{suite}").run(settings)
+    print_gaps()
 
 
 if __name__ == "__main__":
