@@ -1,167 +1,132 @@
-"""Boolean factorisations and fact discovery, beside TensorLy's non-negative CP, rounded."""
+"""The Boolean factorisations.
+
+No package fits Boolean tensor models. The peers fit real ones, to be rounded at one half: TensorLy
+where the tensor fits in memory densely, and otherwise pyttb.
+"""
 
 import math
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import tallynet as tn
-from harness import DATA, Settings, best_time, command, report, summarise
+from harness import Baseline, Peer, Settings, Size, best_time, command, python, report, summarise
+from suites._peers import in_child
+from suites._planted import cell_f1, noisy_blocks, skewed
+from tallynet.boolean._fit import STARTS
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests" / "boolean"))
-from planted import cell_f1, noisy_blocks, pairwise, skewed, synonyms
-
-_MOST_PEER_CELLS = 2e7
-_LECTURE_ONES = 804_000
-
-
-def _rounded_nonnegative_cp(dense, rank):
-    """The fewest wrong cells over three starts. A rounded sum is freer than a Boolean model."""
-    from tensorly import cp_to_tensor
-    from tensorly.decomposition import non_negative_parafac
-
-    fits = (non_negative_parafac(dense, rank, init="random", random_state=n) for n in range(3))
-    return min(int(((cp_to_tensor(fit) > 0.5) != (dense > 0)).sum()) for fit in fits)
+_MOST_DENSE_CELLS = 2e7
 
 
-def _checked(model, tensor):
+def _tensorly(tensor, fit, rank, started):
+    from tensorly import decomposition
+
+    dense = np.sign(tensor.to_dense())
+    if fit is tn.boolean_cp:
+        solve = partial(decomposition.non_negative_parafac, dense, rank)
+    else:  # With CP's stopping rule: under its own, it stops before it has found any ones.
+        rule = {"n_iter_max": 100, "tol": 1e-6}
+        solve = partial(decomposition.non_negative_tucker, dense, [rank] * 3, **rule)
+    started()
+    seconds, fits = best_time(lambda: [solve(init="random", random_state=n) for n in range(STARTS)])
+    wrong = min(((found.to_tensor() > 0.5) != dense).sum() for found in fits)
+    return seconds, f"against {wrong:,}"
+
+
+def _pyttb(tensor, rank, started):
+    import pyttb
+
+    ones = pyttb.sptensor(tensor.indices.astype(int), np.ones((tensor.nnz, 1)), tensor.shape)
+    starts = np.random.default_rng(0)
+    first = pyttb.ktensor([starts.random((size, rank)) for size in tensor.shape])
+    started()
+    seconds, (found, *_) = best_time(lambda: pyttb.cp_als(ones, rank, init=first, printitn=0))
+    rows = map(np.take, found.factor_matrices, tensor.indices.T, [0] * 3)
+    return seconds, f"against {(math.prod(rows) @ found.weights <= 0.5).sum():,} missed ones alone"
+
+
+def _peer(settings, tensor, fit, rank):
+    """The peer at a given rank, and a note on its wrong cells."""
+    if math.prod(tensor.shape) <= _MOST_DENSE_CELLS:
+        name, job = f"TensorLy, {STARTS} starts", partial(_tensorly, tensor, fit, rank)
+    else:
+        name, job = "pyttb CP-ALS, 1 start", partial(_pyttb, tensor, rank)
+    run = in_child(job, settings.peer_limit)
+    return Peer(name, run.seconds), run.answer or f"({run.note})"
+
+
+def _wrong_cells(model, tensor):
     assert model.count_errors(tensor) == (model.missed_ones, model.false_ones)
     assert tensor.nnz - model.predict(tensor.indices).sum() == model.missed_ones
     return f"{model.errors:,} wrong"
 
 
-def _beside_tensorly(name, tensor, rank):
-    ours, model = best_time(lambda: tn.boolean_cp(tensor, rank, threads=1))
-    what, note = f"boolean_cp {name}, rank {rank}", _checked(model, tensor)
-    if math.prod(tensor.shape) > _MOST_PEER_CELLS:
-        return report(what, ours, note=f"{note}; too large for TensorLy")
-    dense = np.sign(tensor.to_dense())
-    _rounded_nonnegative_cp(np.ones((2, 2, 2)), 1)  # Imports stay off the clock.
-    theirs, wrong = best_time(lambda: _rounded_nonnegative_cp(dense, rank))
-    return report(what, ours, "TensorLy, 3 starts", theirs, f"{note} against {wrong:,}")
+def _at_rank(settings, name, tensor, fit, rank):
+    seconds, model = best_time(lambda: fit(tensor, rank, threads=1))
+    peer, theirs = _peer(settings, tensor, fit, rank)
+    what, note = f"{fit.__name__} {name}, rank {rank}", f"{_wrong_cells(model, tensor)} {theirs}"
+    return report(what, seconds, peer, Size(tensor.nnz, "ones"), note), seconds
 
 
 def _relations(settings):
-    inputs = {"generated": lambda: noisy_blocks(settings.seed, 100, window=60)[0]}
+    inputs = {"generated": noisy_blocks(settings.seed, 100, 10 * settings.scale)[0]}
     for name in ("kinship", "umls", "wn18rr"):
-        if (path := DATA / "tensors" / f"{name}.tsv.gz").exists():
-            inputs[name] = lambda path=path: tn.read_tensor(path)
-    ratios = [
-        _beside_tensorly(name, make(), rank)
-        for name, make in inputs.items()
-        if settings.only in f"relations {name}"
-        for rank in (10, 20)
-    ]
-    summarise("boolean_cp beside TensorLy", ratios)
+        for path in settings.data(f"tensors/{name}.tsv.gz"):
+            inputs[name] = tn.read_tensor(path)
+    ratios = []
+    for name, tensor in inputs.items():
+        if settings.only in f"relations {name}":
+            ratios += [_at_rank(settings, name, tensor, tn.boolean_cp, r)[0] for r in (10, 20)]
+            if math.prod(tensor.shape) <= _MOST_DENSE_CELLS:
+                ratios.append(_at_rank(settings, name, tensor, tn.boolean_tucker, 10)[0])
+    summarise("relations beside the peers", ratios)
 
 
-def _planted(settings, folder):
-    count = 10 * settings.scale
-    noisy, clean = noisy_blocks(settings.seed, 50 * count, count)
-    fits = {
-        "boolean_cp": lambda: tn.boolean_cp(noisy, threads=1),
-        "walk-n-merge": lambda: tn.boolean_cp(noisy, method="walk-n-merge", threads=1),
-        "alternating": lambda: tn.boolean_cp(noisy, method="alternating", threads=1),
-        "boolean_tucker": lambda: tn.boolean_tucker(noisy, threads=1),
-    }
-    for name, fit in fits.items():
-        seconds, model = best_time(fit)
-        note = f"{_checked(model, noisy)}, F1 {cell_f1(model, clean):.3f}, core {model.core_shape}"
-        report(f"{name}, {count} planted blocks", seconds, note=note)
-    _results("planted", model, noisy, folder)
-
-
-def _results(name, model, tensor, folder):
-    """The baseline for a model's members is one sort of the tensor's cells."""
-    baseline, _ = best_time(lambda: np.unique(tensor.indices, axis=0))
-    _checked(model, tensor)
-    for what, call in {
-        "predict": lambda: model.predict(tensor.indices, threads=1),
-        "count_errors": lambda: model.count_errors(tensor, threads=1),
-        "components": model.components,
-        "save": lambda: model.save(folder / "model.npz"),
-        "load": lambda: tn.load_boolean(folder / "model.npz"),
+def _choosing_the_rank(name, tensor, baseline, truth=None):
+    """No peer chooses a rank, or lists dense blocks."""
+    size = Size(tensor.nnz, "ones")
+    seconds, blocks = best_time(lambda: tn.walk_and_merge(tensor, threads=1))
+    assert all(block.density > 0.5 for block in blocks)
+    for block in blocks[:3] + blocks[-3:]:
+        assert np.all(list(map(np.isin, tensor.indices.T, block.indices)), 0).sum() == block.ones
+    report(f"walk_and_merge {name}", seconds, baseline, size, f"{len(blocks):,} blocks")
+    for what, fit in {
+        "boolean_cp": tn.boolean_cp,
+        "boolean_cp walk-n-merge": partial(tn.boolean_cp, method="walk-n-merge"),
+        "boolean_cp alternating": partial(tn.boolean_cp, method="alternating"),
+        "boolean_tucker": tn.boolean_tucker,
     }.items():
-        seconds, answer = best_time(call)
-        report(f"{what}, {name}", seconds, "sorting the cells", baseline)
-    assert answer.components() == model.components()
-    report(f"plot, {name}", best_time(lambda: model.plot(folder / "model.png"))[0])
-    tensor.save(folder / "tensor.npz")
-    for kind, fit in (("cp", tn.boolean_cp), ("tucker", tn.boolean_tucker)):
-        words = folder / "tensor.npz", "--model", f"boolean-{kind}", "--rank", 10, "--threads", 1
-        seconds, printed = best_time(lambda words=words: command("factorize", *words))
-        in_python, expected = best_time(lambda fit=fit: fit(tensor, 10, threads=1))
-        assert f"{expected.errors:,} wrong cells" in printed
-        report(f"tallynet factorize boolean-{kind}, {name}", seconds, "the Python call", in_python)
+        seconds, model = best_time(partial(fit, tensor, threads=1))
+        note = f"{_wrong_cells(model, tensor)}, {model.description_length:,.0f} bits"
+        recovered = "" if truth is None else f", F1 {cell_f1(model, truth):.3f}"
+        report(f"{what} {name}", seconds, baseline, size, note + recovered)
 
 
-def _lecture_scale(settings, folder):
-    """The baseline is ten times the time for a tenth of the ones."""
-    ones = _LECTURE_ONES * settings.scale
-    tenth, whole = skewed(settings.seed, ones // 10), skewed(settings.seed, ones)
-    for name, fit in {
-        "walk_and_merge": lambda x: tn.walk_and_merge(x, threads=1),
-        "boolean_tucker": lambda x: tn.boolean_tucker(x, threads=1),
-        "boolean_cp, rank 10": lambda x: tn.boolean_cp(x, 10, threads=1),
-        "boolean_cp": lambda x: tn.boolean_cp(x, threads=1),
-    }.items():
-        small, _ = best_time(fit, lambda: tenth)
-        large, found = best_time(fit, lambda: whole)
-        if isinstance(found, list):
-            assert all(block.density > 0.5 for block in found)
-        note = f"{len(found):,} blocks" if isinstance(found, list) else _checked(found, whole)
-        report(f"{name}, {ones:,} skewed ones", large, "10 x a tenth", 10 * small, note)
-    _results("skewed", found, whole, folder)
-
-
-def _discover(name, path, entities):
-    baseline, _ = best_time(lambda: pd.read_csv(path, sep="\t").drop_duplicates())
-    for evidence in ("structure", "spelling", "both"):
-        seconds, found = best_time(
-            lambda e=evidence: tn.discover_facts(path, evidence=e, threads=1)
-        )
-        note = "precision {:.3f}, recall {:.3f}, F1 {:.3f}".format(
-            *pairwise(found.entities, entities)
-        )
-        report(f"discover_facts {name}, {evidence}", seconds, "only reading it", baseline, note)
-    by_command, printed = best_time(lambda: command("facts", path, "--threads", 1))
-    assert f"{len(found.entities):,} entities" in printed
-    report(f"tallynet facts {name}", by_command, "the Python call", seconds)
-
-
-def _facts(settings, folder):
-    for count in (100 * settings.scale, 1000 * settings.scale):
-        triples, entities, _ = synonyms(settings.seed, count, 30, 3 * count)
-        table = pd.DataFrame(triples, columns=["subject", "relation", "object"])
-        table.to_csv(folder / "triples.tsv", sep="\t", index=False)
-        _discover(f"{len(triples):,} planted", folder / "triples.tsv", entities)
-    if (path := DATA / "tensors" / "reverb45k.clusters.tsv.gz").exists():
-        gold = pd.read_csv(path, sep="\t", keep_default_na=False).groupby("gold_cluster")
-        _discover(
-            "ReVerb45K", path.with_name("reverb45k.tsv.gz"), gold.noun_phrase.agg(list).tolist()
-        )
-
-
-def _products(settings, _folder):
-    for size in (300 * settings.scale, 1000 * settings.scale):
-        a, b = np.random.default_rng(settings.seed).random((2, size, 100)) < 0.1
-        ours, product = best_time(lambda a=a, b=b: tn.boolean_product(a, b.T))
-        theirs, expected = best_time(lambda a=a, b=b: a.astype("f") @ b.T.astype("f") > 0)
-        assert (product == expected).all()
-        report(f"boolean_product, {size} rows", ours, "NumPy, float32", theirs)
-        ours, product = best_time(lambda a=a, b=b: tn.boolean_khatri_rao(a, b[:100]))
-        theirs, expected = best_time(lambda a=a, b=b: np.einsum("ir,jr->ijr", a, b[:100]))
-        assert (product == expected.reshape(product.shape)).all()
-        report(f"boolean_khatri_rao, {size} rows", ours, "NumPy, einsum", theirs)
+def _commands(name, tensor):
+    start_up, _ = best_time(lambda: python("-c", "import numpy"))
+    with tempfile.TemporaryDirectory() as folder:
+        tensor.save(path := Path(folder, "tensor.npz"))
+        for kind, fit in (("cp", tn.boolean_cp), ("tucker", tn.boolean_tucker)):
+            words = "factorize", path, "--model", f"boolean-{kind}", "--rank", 10, "--threads", 1
+            seconds, printed = best_time(partial(command, *words))
+            call, model = best_time(partial(fit, tensor, 10, threads=1))
+            assert f"{model.errors:,} wrong cells" in printed
+            baseline = Baseline("import numpy, the call", start_up + call)
+            what = f"tallynet factorize boolean-{kind} {name}"
+            report(what, seconds, baseline, Size(tensor.nnz, "ones"))
 
 
 def run(settings: Settings) -> None:
     _relations(settings)
-    parts = {"planted": _planted, "facts": _facts, "products": _products, "skewed": _lecture_scale}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, part in parts.items():
-            if settings.only in name:
-                part(settings, Path(folder))
+    seed, scale = settings.seed, settings.scale
+    for name, make in {
+        "planted": lambda: noisy_blocks(seed, 500 * scale, 10 * scale),
+        "skewed": lambda: (skewed(seed, 80_400 * scale), None),
+    }.items():
+        if settings.only in name:
+            tensor, truth = make()
+            _, seconds = _at_rank(settings, name, tensor, tn.boolean_cp, 10)
+            _choosing_the_rank(name, tensor, Baseline("boolean_cp, rank 10", seconds), truth)
+            _commands(name, tensor)

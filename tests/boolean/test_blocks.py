@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tallynet as tn
-from boolean.planted import cell_f1, noisy_blocks
+from suites._planted import cell_f1, noisy_blocks
 
 
 @pytest.mark.parametrize("density", [0.3, 0.5, 0.9])

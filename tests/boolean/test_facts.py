@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import tallynet as tn
-from boolean.planted import pairwise, synonyms
+from suites._planted import pairwise, synonyms
 
 TRIPLES = [
     ("JFK", "was shot in", "Dallas"),

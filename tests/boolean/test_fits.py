@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tallynet as tn
-from boolean.planted import cell_f1, noisy_blocks, skewed
+from suites._planted import cell_f1, noisy_blocks, skewed
 
 METHODS = ["refined", "walk-n-merge", "alternating"]
 

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 import tallynet as tn
-from boolean.planted import skewed, synonyms
+from suites._planted import skewed, synonyms
 
 
 @pytest.fixture(scope="module")

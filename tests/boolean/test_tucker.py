@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tallynet as tn
-from boolean.planted import cell_f1
+from suites._planted import cell_f1
 
 
 def planted_core(seed, sides, noise):

@@ -1,4 +1,7 @@
-"""Generated tensors and triples whose structure is known, and scores for recovering it."""
+"""Boolean tensors and triples whose structure is known, and scores for recovering it.
+
+The tests use them too.
+"""
 
 import itertools
 from collections import Counter
