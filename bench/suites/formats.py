@@ -1,35 +1,24 @@
-"""Reading and writing each format, pickling and conversions, beside pyAgrum."""
+"""Reading and writing each format, pickling and conversions, beside pyAgrum and pgmpy."""
 
 import gzip
-import json
+import os
 import pickle
-import subprocess
-import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyagrum as gum
 
 import tallynet as tn
-from harness import DATA, Settings, best_time, command, report, summarise
+from harness import Baseline, Peer, Settings, Size, report, summarise
+from suites._networks import Nodes, best_of_few, build, entries, random_nodes, sizes
+from suites._peers import build_pyagrum
 
 # pyAgrum has no .tnet; its own binary format stands beside it.
 PEER_SUFFIXES = {name: name for name in ("bif", "net", "uai", "bifxml", "xdsl")} | {"tnet": "bgum"}
-
-
-def generated(size: int, seed: int) -> tn.Network:
-    """Two to five states a node and up to three parents, with all 17 digits in each entry."""
-    random = np.random.default_rng(seed)
-    net, sizes = tn.Network(), random.integers(2, 6, size)
-    for node in range(size):
-        parents = np.unique(random.integers(max(node - 50, 0), node, 3)) if node else []
-        table = random.dirichlet(np.ones(sizes[node]), [sizes[parent] for parent in parents])
-        states = [f"state{state}" for state in range(sizes[node])]
-        net.add(f"node{node}", tn.Table(table, [f"node{parent}" for parent in parents]), states)
-    return net
 
 
 def check(found: tn.Network, expected: tn.Network, tolerance: float = 1e-15) -> None:
@@ -37,81 +26,102 @@ def check(found: tn.Network, expected: tn.Network, tolerance: float = 1e-15) -> 
         assert np.abs(found.table(name) - expected.table(twin)).max() <= tolerance, name
 
 
-def time_formats(label: str, net: tn.Network, folder: Path) -> None:
+def save_safely(model: gum.BayesNet, path: Path, pack: bool = False) -> None:
+    """All or nothing and on the disk, as every file of ours is."""
+    draft = path.with_stem("draft")
+    gum.saveBN(model, str(draft))
+    with open(draft, "r+b") as stream:
+        if pack:
+            packed = gzip.compress(stream.read(), 6)
+            stream.seek(0)
+            stream.write(packed)
+            stream.truncate()
+        os.fsync(stream.fileno())
+    draft.replace(path)
+
+
+def time_formats(label: str, nodes: Nodes, folder: Path) -> None:
+    net, size = build(nodes, named_states=True), Size(entries(nodes), "entries")
     model = tn.to_pyagrum(net)
+
+    def row(what: str, ours: Callable, peer: str, theirs: Callable, kind: type = Peer) -> Any:
+        seconds, answer = best_of_few(ours)
+        report(f"{what}, {label}", seconds, kind(peer, best_of_few(theirs)[0]), size)
+        return answer
+
     for suffix, peer_suffix in PEER_SUFFIXES.items():
-        path, peer_path = folder / f"ours.{suffix}", str(folder / f"theirs.{peer_suffix}")
-        ours, _ = best_time(partial(net.write, path))
-        theirs, _ = best_time(partial(gum.saveBN, model, peer_path))
-        report(f"write {suffix}, {label}", ours, f"pyAgrum {peer_suffix}", theirs, "ours is synced")
-        ours, found = best_time(partial(tn.read, path))
-        theirs, _ = best_time(partial(gum.loadBN, peer_path if suffix == "tnet" else str(path)))
-        check(found, net)
-        report(f"read {suffix}, {label}", ours, f"pyAgrum {peer_suffix}", theirs)
+        path, peer_path = folder / f"ours.{suffix}", folder / f"theirs.{peer_suffix}"
+        peer, save = f"pyAgrum {peer_suffix}", partial(save_safely, model, peer_path)
+        row(f"write {suffix}", partial(net.write, path), f"{peer}, synced", save)
+        load = partial(gum.loadBN, str(peer_path if suffix == "tnet" else path))
+        check(row(f"read {suffix}", partial(tn.read, path), peer, load), net)
 
-    ours, found = best_time(lambda: pickle.loads(pickle.dumps(net)))
-    theirs, _ = best_time(lambda: pickle.loads(pickle.dumps(model)))
-    check(found, net)
-    report(f"pickle and unpickle, {label}", ours, "pyAgrum", theirs)
+    packed, unpacked = folder / "ours.bif.gz", folder / "unpacked.bif"
 
-    ours, found = best_time(lambda: tn.from_pyagrum(tn.to_pyagrum(net)))
-    theirs, _ = best_time(lambda: gum.loadBN(str(folder / "ours.bif")))
-    check(found, net)
-    report(f"to_pyagrum and back, {label}", ours, "pyAgrum reads bif", theirs)
+    def unpack_and_load() -> None:
+        unpacked.write_bytes(gzip.decompress(packed.read_bytes()))
+        gum.loadBN(str(unpacked))
 
+    save = partial(save_safely, model, folder / "packed.bif", pack=True)
+    row("write bif.gz", partial(net.write, packed), "pyAgrum, gzip, synced", save)
+    check(row("read bif.gz", partial(tn.read, packed), "gzip, pyAgrum", unpack_and_load), net)
 
-def time_pgmpy(label: str, net: tn.Network) -> None:
-    if find_spec("pgmpy") is not None:
-        model = tn.to_pgmpy(net)
-        ours, found = best_time(lambda: tn.from_pgmpy(tn.to_pgmpy(net)))
-        check(found, net)
-        report(f"to_pgmpy and back, {label}", ours, "pgmpy's copy()", best_time(model.copy)[0])
+    def repickle(held: object) -> object:
+        return pickle.loads(pickle.dumps(held))
 
+    check(row("pickle and back", partial(repickle, net), "pyAgrum", partial(repickle, model)), net)
 
-def time_commands(label: str, net: tn.Network, folder: Path) -> None:
-    source, target = folder / "ours.bif", folder / "converted.net"
+    # A conversion's peer is what a user would do without it: go through a file, or node by node.
+    def through_a_file() -> None:
+        gum.saveBN(model, str(folder / "between.bif"))
+        tn.read(folder / "between.bif")
 
-    def script(code: str) -> float:
-        line = [sys.executable, "-c", f"import pyagrum as g; n = g.loadBN({str(source)!r}); {code}"]
-        return best_time(lambda: subprocess.run(line, check=True, capture_output=True))[0]
-
-    ours, _ = best_time(lambda: command("convert", source, target))
-    check(tn.read(target), net)
-    theirs = script(f"g.saveBN(n, {str(target)!r})")
-    report(f"tallynet convert, {label}", ours, "a pyAgrum script", theirs)
-    ours, printed = best_time(lambda: command("info", source, "--json"))
-    assert json.loads(printed)["variables"] == len(net)
-    report(f"tallynet info, {label}", ours, "a pyAgrum script", script("print(n)"))
+    by_hand = partial(build_pyagrum, nodes)
+    made = row("to_pyagrum", partial(tn.to_pyagrum, net), "pyAgrum builds it", by_hand, Baseline)
+    check(row("from_pyagrum", partial(tn.from_pyagrum, made), "via BIF", through_a_file), net)
+    made = tn.to_pgmpy(net)
+    row("to_pgmpy", partial(tn.to_pgmpy, net), "pgmpy's copy()", made.copy)
+    check(row("from_pgmpy", partial(tn.from_pgmpy, made), "pgmpy's copy()", made.copy), net)
 
 
-def time_bnlearn(only: str, folder: Path) -> None:
+def time_evidence(label: str, count: int, folder: Path) -> None:
+    path = folder / "findings.evid"
+    path.write_text(f"{count} " + " ".join(f"{at} {at % 3}" for at in range(count)))
+
+    def split() -> dict[str, str]:
+        words = path.read_text().split()
+        return dict(zip(words[1::2], words[2::2], strict=True))
+
+    seconds, found = best_of_few(partial(tn.read_evidence, path))
+    theirs, expected = best_of_few(split)
+    assert found == expected
+    beside = Baseline("str.split, unchecked", theirs)
+    report(f"read_evidence, {label}", seconds, beside, Size(count, "findings"))
+
+
+def time_bnlearn(settings: Settings, folder: Path) -> None:
     """Both sides read the unpacked file, since pyAgrum cannot read gzip."""
     ratios = []
-    for packed in sorted(DATA.glob("networks/bnlearn/*.bif.gz")):
-        label, path = f"read bnlearn {packed.stem}", folder / packed.stem
-        if only not in label:
+    for packed in settings.data("networks/bnlearn/*.bif.gz"):
+        what, path = f"read bnlearn {packed.stem}", folder / packed.stem
+        if settings.only not in what:
             continue
         path.write_bytes(gzip.decompress(packed.read_bytes()))
-        ours, net = best_time(partial(tn.read, path), budget=0.05)
-        note = f"{best_time(partial(tn.read, packed), budget=0.05)[0] * 1e3:.3g} ms from .gz"
+        seconds, net = best_of_few(partial(tn.read, path))
         try:
-            theirs, model = best_time(partial(gum.loadBN, str(path)), budget=0.05)
+            theirs, model = best_of_few(partial(gum.loadBN, str(path)))
         except gum.GumException:
-            report(label, ours, note=f"{note}; pyAgrum cannot read it")
+            check(net, tn.formats.loads(tn.formats.dumps(net, "net"), "net"))
+            report(what, seconds, Peer("pyAgrum", None), note="peer cannot read it")
             continue
         check(net, tn.from_pyagrum(model), 1e-6)  # pyAgrum reads in single precision.
-        ratios.append(report(label, ours, "pyAgrum", theirs, note))
+        ratios.append(report(what, seconds, Peer("pyAgrum", theirs)))
     summarise("read bnlearn", ratios)
 
 
 def run(settings: Settings) -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for kind, size in (("small", 30 * settings.scale), ("large", 1000 * settings.scale)):
-            label = f"{kind} ({size} nodes)"
-            if settings.only in label:
-                net = generated(size, settings.seed)
-                time_formats(label, net, folder)
-                time_pgmpy(label, net)
-                time_commands(label, net, folder)
-        time_bnlearn(settings.only, folder)
+        for label, count in sizes(settings, 20, 250):
+            time_formats(label, random_nodes(count, settings.seed, reach=50), Path(name))
+            time_evidence(label, count, Path(name))
+        time_bnlearn(settings, Path(name))
