@@ -19,7 +19,7 @@ import numpy as np
 import tallynet as tn
 from harness import DATA, Settings, best_time, report, summarise
 from suites import _peers
-from suites.queries import build, random_nodes
+from suites._networks import build, random_nodes
 
 QUERIES = 100
 
