@@ -1,185 +1,142 @@
-"""Count tensors: CP-APR beside pyttb, and reading, querying and writing beside pandas and NumPy."""
+"""Fitting count tensors: CP-APR beside pyttb's three solvers."""
 
+import io
 import math
 import tempfile
 import warnings
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyttb
 
 import tallynet as tn
-from harness import DATA, Settings, best_time, command, report
+from harness import Baseline, Peer, Settings, Size, best_time, command, report
+from suites._events import RANK, objective, planted, race
 
-RANK = 10
-REAL = ("enron3", "flights4", "icews4", "austen3")
-
-
-def planted(shape, rank, events, rng):
-    """Events drawn from sparse random factors, a row each, and those factors."""
-    factors = [rng.dirichlet(np.full(size, 0.1), rank).T for size in shape]
-    sizes = rng.multinomial(events, rng.dirichlet(np.full(rank, 5)))
-    columns = [
-        np.concatenate([rng.choice(len(f), n, p=f[:, r]) for r, n in enumerate(sizes)])
-        for f in factors
-    ]
-    return rng.permutation(np.column_stack(columns)), factors
-
-
-def values_at(tensor, weights, factors):
-    rows = (factor[indices] for factor, indices in zip(factors, tensor.indices.T, strict=True))
-    return reduce(np.multiply, rows) @ weights
+PASSES = 3
+# pyttb's update takes time in proportion to the nonzeros, so it is timed on about this many.
+PART = 100_000
 
 
 def check(tensor, model):
-    logs = np.log(values_at(tensor, model.weights, model.factors))
-    assert math.isclose(model.objective, model.weights.sum() - tensor.values @ logs, rel_tol=1e-9)
+    assert math.isclose(model.objective, objective(tensor, model), rel_tol=1e-9)
 
 
-def beside_pyttb(name, tensor, seconds, rng):
-    """One start for all: pyttb's multiplicative solver, ours, and our default."""
-    start = [rng.random((size, RANK)) for size in tensor.shape]
-    with warnings.catch_warnings(action="ignore"):  # Its objective may take the logarithm of 0.
-        *_, theirs = pyttb.cp_apr(
-            tensor.to_pyttb(),
-            RANK,
-            init=pyttb.ktensor(start),
-            stoptime=seconds,
-            maxiters=10**5,
-            printitn=0,
-        )
-    plain = {"method": "multiplicative", "max_iterations": 10, "tolerance": 0, "init": start}
-    one, model = best_time(lambda: tn.cp_apr(tensor, RANK, threads=1, **plain))
+def random_start(tensor, rank, settings):
+    rng = np.random.default_rng(settings.seed)
+    return [rng.random((size, rank)) for size in tensor.shape]
+
+
+def fit_pyttb(tensor, start, **options):
+    # Its objective may take the logarithm of 0.
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        rank, init = start[0].shape[1], pyttb.ktensor(start)
+        return pyttb.cp_apr(tensor.to_pyttb(), rank, init=init, printitn=0, **options)[-1]
+
+
+def multiplicative(name, tensor, start):
+    """The same algorithm on both sides. Returns its objective and pyttb's time."""
+    step = math.ceil(tensor.nnz / PART)
+    part = tn.SparseTensor(tensor.indices[::step], tensor.values[::step], tensor.shape)
+    spent = fit_pyttb(part, start, maxiters=PASSES, stoptol=0)["totalTime"]
+    theirs = Peer("pyttb", spent * tensor.nnz / part.nnz)
+    plain = {"method": "multiplicative", "max_iterations": PASSES, "tolerance": 0, "init": start}
+    size, rank = Size(tensor.nnz, "nonzeros"), start[0].shape[1]
+    one, model = best_time(lambda: tn.cp_apr(tensor, rank, threads=1, **plain))
     check(tensor, model)
-    each = one / (10 * 10 * tensor.ndim)
-    their_each = theirs["totalTime"] / theirs["nTotalIters"]
-    note = f"{each / tensor.nnz * 1e9:.2f} ns a nonzero"
-    report(f"{name}: multiplicative update", each, "pyttb", their_each, note)
-    two, again = best_time(lambda: tn.cp_apr(tensor, RANK, threads=2, **plain))
+    note = f"{one / model.updates / tensor.nnz * 1e9:.1f} ns a nonzero and update"
+    note += "; pyttb scaled from a part" * (step > 1)
+    report(f"{name}: {PASSES} multiplicative passes", one, theirs, size, note)
+    two, again = best_time(lambda: tn.cp_apr(tensor, rank, threads=2, **plain))
     assert again.objective == model.objective
-    report(f"{name}: 10 iterations on two threads", two, "one thread", one)
+    report(f"{name}: the same on two threads", two, Baseline("one thread", one), size)
+    return model.objective, theirs
 
-    goal, spent = -theirs["obj"], theirs["totalTime"]
-    whole, model = best_time(
-        lambda: tn.cp_apr(tensor, RANK, init=start, threads=1, time_limit=spent / 10)
-    )
+
+def whole_fit(name, tensor, start, settings):
+    goal, theirs = multiplicative(name, tensor, start)
+    rank = start[0].shape[1]
+    seconds, model = best_time(lambda: tn.cp_apr(tensor, rank, init=start, threads=1))
     check(tensor, model)
-    reached = model.seconds[model.history <= goal + 1e-9 * abs(goal)]
-    note = f"pyttb {goal:,.0f}; ours {model.objective:,.0f} after {whole:.2g} s"
-    if math.isfinite(goal) and len(reached):
-        report(f"{name}: reach pyttb's objective", reached[0], "pyttb", spent, note)
-    else:
-        report(f"{name}: default fit", whole, note=note)
+    assert model.converged
+    # pyttb looks at the clock only between passes, which on a large tensor take too long.
+    limit, note = settings.peer_limit / 5, f"pyttb's first {PASSES} passes"
+    for solver in ("mu", "pdnr", "pqnr") if theirs.seconds < PASSES * limit / 2 else ():
+        with suppress(AssertionError):  # pqnr often gives up with one.
+            found = fit_pyttb(tensor, start, algorithm=solver, stoptime=limit, maxiters=10**5)
+            if -found["obj"] < goal:
+                goal, theirs = -found["obj"], Peer(f"pyttb {solver}", found["totalTime"])
+                note = f"pyttb's best in {limit:.2g} s"
+    reached = model.seconds[model.history <= goal + 1e-9 * abs(goal)][0]
+    report(f"{name}: reach pyttb's objective", reached, theirs, note=f"{goal:,.0f}, {note}")
+    note = f"{model.objective:,.0f}, {model.stop_reason} after {model.iterations} iterations"
+    beside = Baseline("pyttb's unfinished fit", theirs.seconds)
+    report(f"{name}: whole default fit", seconds, beside, Size(tensor.nnz, "nonzeros"), note)
+    return seconds, model
 
 
-def reading(name, events, tensor, folder):
-    frame = pd.DataFrame(events, columns=["a", "b", "c"]).map("label {}".format)
-    frame.to_csv(folder / "events.csv", index=False)
-    np.savetxt(folder / "x.tns", np.column_stack([tensor.indices + 1, tensor.values]), "%d")
-    ones = np.ones((len(events), 1))
-
-    def loadtxt():
-        table = np.loadtxt(folder / "x.tns")
-        return pyttb.sptensor(table[:, :-1].astype(int) - 1, table[:, -1:])
-
-    for what, ours, peer, theirs in (
-        (
-            "read a CSV of events",
-            lambda: tn.read_tensor(folder / "events.csv"),
-            "pandas",
-            lambda: pd.read_csv(folder / "events.csv").value_counts(sort=False),
-        ),
-        (
-            "from a DataFrame",
-            lambda: tn.as_tensor(frame),
-            "pandas",
-            lambda: frame.value_counts(sort=False),
-        ),
-        ("read .tns", lambda: tn.read_tensor(folder / "x.tns"), "loadtxt, pyttb", loadtxt),
-        (
-            "from coordinates",
-            lambda: tn.SparseTensor(events),
-            "pyttb",
-            lambda: pyttb.sptensor.from_aggregator(events, ones),
-        ),
-    ):
-        seconds, found = best_time(ours)
-        assert np.array_equal(found.values, tensor.values)
-        report(f"{name}: {what}", seconds, peer, best_time(theirs)[0])
-
-
-def results(name, tensor, truth, folder):
-    rank = truth[0].shape[1]
-    seconds, model = best_time(lambda: tn.cp_apr(tensor, rank, threads=1))
-    check(tensor, model)
+def factor_match(model, truth):
     match = 1
     for ours, true in zip(model.factors, truth, strict=True):
         match *= (ours / np.linalg.norm(ours, axis=0)).T @ (true / np.linalg.norm(true, axis=0))
-    assert match.max(axis=0).mean() > 0.95
-    note = f"{model.stop_reason}, factor match {match.max(axis=0).mean():.4f}"
-    report(f"{name}: whole default fit", seconds, note=note)
+    return match.max(axis=0).mean()
 
-    ranks = range(rank - 1, rank + 2)
+
+def around_the_fit(name, tensor, one_fit, settings):
+    size, rng = Size(tensor.nnz, "nonzeros"), np.random.default_rng(settings.seed)
+
+    def split_in_numpy():
+        held = rng.binomial(tensor.values.astype(int), 0.2)
+        parts = (tensor.values - held, held)
+        return [(tensor.indices.compress(part > 0, axis=0), part[part > 0]) for part in parts]
+
+    def is_split(parts):
+        kept, held = (part.values.sum() for part in parts)
+        return kept + held == tensor.values.sum() and abs(held / (kept + held) - 0.2) < 0.02
+
+    race(
+        f"{name}: split the counts",
+        size,
+        lambda: tn.split_counts(tensor, threads=1),
+        is_split,
+        "NumPy",
+        split_in_numpy,
+    )
+    ranks = range(RANK - 1, RANK + 2)
     seconds, choice = best_time(lambda: tn.choose_rank(tensor, ranks, threads=1))
-    assert choice.rank == rank
-    report(f"{name}: choose among three ranks", seconds)
+    assert choice.rank == RANK
+    report(f"{name}: choose among three ranks", seconds, one_fit, size)
 
-    seconds, values = best_time(lambda: model.predict(tensor, threads=1))
-    theirs, expected = best_time(lambda: values_at(tensor, model.weights, model.factors))
-    assert np.allclose(values, expected)
-    report(f"{name}: predict every nonzero", seconds, "NumPy", theirs)
+    options = {"starts": 2, "regroupings": 0, "max_iterations": 30, "threads": 1}
+    local, expected = best_time(lambda: tn.cp_apr(tensor, RANK, **options))
+    with ThreadPoolExecutor(1) as pool:
+        seconds, model = best_time(lambda: tn.cp_apr(tensor, RANK, executor=pool, **options))
+    assert model.objective == expected.objective
+    report(f"{name}: two starts on an executor", seconds, Baseline("no executor", local), size)
 
-    seconds, _ = best_time(lambda: model.write_tables(folder))
-    assert np.allclose(pd.read_csv(folder / "factor0.csv", index_col=0), model.factors[0])
-    frames = model.to_frames().items()
-    theirs, _ = best_time(lambda: [frame.to_csv(folder / mode) for mode, frame in frames])
-    report(f"{name}: write the factors", seconds, "pandas", theirs)
-
-    path = folder / "model.npz"
-    seconds, loaded = best_time(lambda: model.save(path) or tn.load_poisson(path))
-    assert loaded.summary() == model.summary()
-    report(f"{name}: save and load", seconds)
-    seconds, _ = best_time(lambda: model.plot(folder / "factors.png"))
-    report(f"{name}: plot", seconds)
-
-    words = ("factorize", folder / "events.csv", "--rank", rank, "--out", folder, "--threads", 1)
-    seconds, printed = best_time(lambda: command(*words))
-    assert printed.count("component ") == rank
-    report(f"{name}: tallynet factorize --out", seconds)
-
-
-def growth(settings, rng):
-    """Time for each nonzero as the nonzeros grow a hundredfold."""
-    for nonzeros in (10**5, 10**6, 10**7):
-        tensor = tn.SparseTensor(rng.integers(0, (15_000, 15_000, 10_000), (nonzeros, 3)))
-        model = tn.cp_apr(
-            tensor, RANK, seed=settings.seed, regroupings=0, max_iterations=4, threads=1
-        )
-        assert math.isclose(model.objective, model.objective_on(tensor), rel_tol=1e-9)
-        each = np.diff(model.seconds).min() / tensor.ndim
-        note = f"{each / tensor.nnz * 1e9:.2f} ns a nonzero"
-        report(f"growth: update at {nonzeros:,} nonzeros", each, note=note)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "x.npz")
+        tensor.save(path)
+        words = ("factorize", path, "--rank", RANK, "--out", folder, "--threads", 1)
+        seconds, printed = best_time(lambda: command(*words))
+    assert printed.count("component ") == RANK
+    report(f"{name}: tallynet factorize --out", seconds, one_fit, size)
 
 
 def run(settings: Settings) -> None:
-    rng = np.random.default_rng(settings.seed)
-    for name, shape, count in (
-        ("small", (200, 150, 100), 100_000),
-        ("large", (5000, 3000, 400), 1_000_000),
+    for name, shape, events in (
+        ("small", (200, 150, 100), 20_000),
+        ("large", (5000, 3000, 400), 300_000),
     ):
         if settings.only in name:
-            events, truth = planted(shape, 8, count * settings.scale, rng)
-            tensor = tn.SparseTensor(events, shape=shape)
-            with tempfile.TemporaryDirectory() as folder:
-                reading(name, events, tensor, Path(folder))
-                results(name, tensor, truth, Path(folder))
-            beside_pyttb(name, tensor, min(10, settings.peer_limit), rng)
-    if settings.only in "growth":
-        growth(settings, rng)
-    for name in REAL:
-        path = DATA / "tensors" / f"{name}.tns.gz"
-        if settings.only in name and path.exists():
-            rng = np.random.default_rng(settings.seed)
-            beside_pyttb(name, tn.read_tensor(path), min(60, settings.peer_limit), rng)
+            log = planted(name, shape, events, settings)
+            tensor = tn.SparseTensor(log.events, shape=shape)
+            seconds, model = whole_fit(name, tensor, random_start(tensor, RANK, settings), settings)
+            assert factor_match(model, log.factors) > 0.95
+            around_the_fit(name, tensor, Baseline("one whole fit", seconds), settings)
+    for path in settings.data("tensors/*.tns.gz"):
+        if settings.only in (name := path.name.removesuffix(".tns.gz")):
+            tensor = tn.read_tensor(path)
+            whole_fit(name, tensor, random_start(tensor, 10, settings), settings)
