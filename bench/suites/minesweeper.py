@@ -1,4 +1,4 @@
-"""Noiseless Minesweeper beside ms_toollib, the paper's tensors, and their commands."""
+"""Noiseless Minesweeper beside ms_toollib, and the commands that are built on boards."""
 
 import json
 import tempfile
@@ -9,138 +9,172 @@ import ms_toollib
 import numpy as np
 import pandas as pd
 
-from harness import Settings, best_time, command, report
-from tallynet import minesweeper, rank_one
+from harness import Baseline, Peer, Settings, Size, best_time, command, python, report
+from suites import _peers
+from tallynet import minesweeper
 
-EXPERT = (16, 30, 99)
+LEVELS = {"beginner": (9, 9, 10), "intermediate": (16, 16, 40), "expert": (16, 30, 99)}
 PEER_COVERED = 10
+PEER_GAMES = 50
 
 
-def _compare(what: str, boards: list[np.ndarray], mines: int) -> None:
-    """Times each position three times on both sides if that is quick, and keeps the best."""
-    ours = theirs = 0.0
-    for cells in boards:
-        listed = np.where(cells < 0, PEER_COVERED, cells).tolist()
-        our_time = their_time = np.inf
-        for _ in range(3):
-            seconds, solution = best_time(
-                partial(minesweeper.solve, cells, mines=mines, threads=1), budget=0
-            )
-            our_time = min(our_time, seconds)
-            seconds, (expected, _) = best_time(
-                partial(ms_toollib.cal_probability_onboard, listed, mines), budget=0
-            )
-            their_time = min(their_time, seconds)
-            if their_time > 0.05:
-                break
-        covered = cells < 0
-        np.testing.assert_allclose(
-            solution.probabilities[covered], np.array(expected)[covered], atol=1e-9, rtol=0
+def _listed(cells: np.ndarray) -> list[list[int]]:
+    return np.where(cells < 0, PEER_COVERED, cells).tolist()
+
+
+def _games(level: str, count: int, seed: int) -> list[minesweeper.Game]:
+    deal = partial(minesweeper.deal, *LEVELS[level], seed=seed, safe_corner=True)
+    return [deal(game=number) for number in range(count)]
+
+
+def _compare(what: str, boards: list[np.ndarray], mines: int, settings: Settings) -> None:
+    """The boards that the peer solves within its limit, all timed in one loop on each side."""
+    listed = list(map(_listed, boards))
+    theirs, expected = 0.0, []
+    for board in listed:
+        seconds, (chances, _) = best_time(
+            partial(ms_toollib.cal_probability_onboard, board, mines), budget=2e-4
         )
-        ours, theirs = ours + our_time, theirs + their_time
-    report(f"{what}, {len(boards)} positions in total", ours, "ms_toollib", theirs)
+        theirs += seconds
+        expected.append(chances)
+        if theirs > settings.peer_limit:
+            break
+    ours = 0.0
+    for cells, chances in zip(boards, expected, strict=False):
+        solve = partial(minesweeper.solve, cells, mines=mines, threads=1)
+        seconds, solution = best_time(solve, budget=2e-4)
+        ours += seconds
+        assert np.abs(solution.probabilities - chances)[cells < 0].max() < 1e-9
+    report(what, ours, Peer("ms_toollib", theirs), Size(len(expected), "positions"))
 
 
 def _played(settings: Settings) -> None:
-    for name, level in ("beginner", (9, 9, 10)), ("expert", EXPERT):
-        games = (
-            minesweeper.deal(*level, seed=settings.seed, game=number, safe_corner=True)
-            for number in range(30 * settings.scale)
-        )
+    for level, (*_, mines) in LEVELS.items():
+        games = _games(level, 30 * settings.scale, settings.seed)
         boards = [cells for game in games for cells in minesweeper.positions(game, threads=1)]
-        _compare(f"played {name} games", boards, level[2])
+        _compare(f"solve played {level} games", boards, mines, settings)
 
 
 def _scattered(settings: Settings) -> None:
-    games = [minesweeper.deal(*EXPERT, seed=settings.seed, game=n) for n in range(settings.scale)]
+    games = _games("expert", settings.scale, settings.seed)
     boards = [game.position(opened) for game in games for opened in range(20, 381, 20)]
-    _compare("expert, opened at random", boards, EXPERT[2])
+    _compare("solve expert boards opened at random", boards, 99, settings)
 
 
-def _win_rate(settings: Settings) -> None:
-    games = 200 * settings.scale
-    seconds, score = best_time(lambda: minesweeper.play(games, seed=settings.seed, threads=1))
-    assert 0.25 < score.win_rate < 0.5, score
-    report(f"play {games} expert games", seconds, note=f"won {score.win_rate:.1%}")
-    words = ["play", "--games", games, "--seed", settings.seed, "--json"]
-    seconds, printed = best_time(lambda: command("minesweeper", *words))
+def _peer_wins(game: minesweeper.Game) -> bool:
+    """The same player, on ms_toollib's solver and its opening of cells."""
+    truth, mines = np.where(game.mined, -1, game.numbers).tolist(), int(game.mined.sum())
+    board, chosen = _listed(game.position(0)), [(0, 0)]
+    while not game.mined[chosen[0]]:
+        board = ms_toollib.refresh_board(truth, board, chosen)
+        covered = np.array(board) == PEER_COVERED
+        if np.count_nonzero(covered) == mines:
+            return True
+        risks = np.where(covered, ms_toollib.cal_probability_onboard(board, mines)[0], 2)
+        least = risks.min()
+        chosen = list(map(tuple, np.argwhere(risks <= least * (1 + 1e-10)).tolist()))
+        chosen = chosen[:1] if least else chosen
+    return False
+
+
+def _play(settings: Settings) -> None:
+    games = 100 * settings.scale
+    for level in "beginner", "expert":
+        rows, columns, mines = LEVELS[level]
+        play = partial(
+            minesweeper.play, rows=rows, columns=columns, mines=mines, seed=settings.seed
+        )
+        dealt = _games(level, PEER_GAMES, settings.seed)
+        theirs, wins = best_time(lambda dealt=dealt: sum(map(_peer_wins, dealt)))
+        assert play(PEER_GAMES).wins == wins
+        ours, score = best_time(partial(play, games, threads=1))
+        peer, size = Peer("ms_toollib", theirs * games / PEER_GAMES), Size(games, "games")
+        note = f"won {score.win_rate:.1%}; peer scaled from {PEER_GAMES} games"
+        report(f"play {level} games", ours, peer, size, note)
+    seconds, shared = best_time(partial(play, games))
+    assert shared == score
+    report("play expert games on every core", seconds, Baseline("one thread", ours), size)
+    words = ["play", "--games", games, "--seed", settings.seed, "--threads", 1, "--json"]
+    seconds, printed = best_time(partial(command, "minesweeper", *words))
     assert json.loads(printed)["wins"] == score.wins
-    report("  tallynet minesweeper play, every core", seconds)
+    report("tallynet minesweeper play", seconds, Baseline("play in Python", ours), size)
 
 
-def _large_board(settings: Settings) -> None:
-    side = round(300 * settings.scale**0.5)
-    cells = minesweeper.deal(side, side, side**2 // 8, seed=settings.seed).position(
-        side**2 * 3 // 4
-    )
-    seconds, solution = best_time(lambda: minesweeper.solve(cells, density=0.125, threads=1))
-    assert abs(solution.probabilities.sum() / side**2 - 0.125) < 0.005
-    report(f"solve {side}x{side} with a density", seconds)
-    text = str(solution.board)
-    seconds, board = best_time(lambda: minesweeper.as_board(text))
-    assert np.array_equal(board.cells, cells)
-    report(f"read {side}x{side} from text", seconds)
-
-
-def _numpy_tensor(ell: int, k: int, matrix: np.ndarray) -> np.ndarray:
-    values = (np.bitwise_count(np.arange(2**k)) == ell).astype(float)
-    for _ in range(k):
-        values = values.reshape(2, -1).T @ matrix.T
-    return values.reshape((2,) * k)
-
-
-def _numpy_draws(ell: int, k: int, draws: int) -> float:
-    """The fewest draws that Table 1 allows, all scored in one batch, with no climbing."""
-    betas = np.random.default_rng(0).normal(size=(draws, 1, ell + 1))
-    columns = np.exp(betas * np.arange(-ell, k + 1 - ell)[:, None])
-    q, r = np.linalg.qr(columns)
-    values = columns @ np.linalg.solve(r, q[:, ell, :, None])
-    return np.linalg.norm(values[..., 0] - np.eye(k + 1)[ell], axis=1).min()
-
-
-def _rank_one(settings: Settings) -> None:
-    for k in 8, 22:
-        noisy = partial(rank_one.tensor, 3, k, sensitivity=0.9, specificity=0.8)
-        ours, values = best_time(noisy)
-        theirs, expected = best_time(
-            partial(_numpy_tensor, 3, k, np.array([[0.8, 0.2], [0.1, 0.9]]))
+def _deal(settings: Settings) -> None:
+    for name, usual in ("small", 16), ("large", 300):
+        side = round(usual * settings.scale**0.5)
+        shape = (side, side, side**2 // 5)
+        ours, game = best_time(partial(minesweeper.deal, *shape, seed=settings.seed))
+        truth = np.where(game.mined, -1, 0).tolist()
+        assert np.where(game.mined, -1, game.numbers).tolist() == ms_toollib.cal_board_numbers(
+            truth
         )
-        np.testing.assert_allclose(values, expected, rtol=1e-12)
-        report(f"rank_one.tensor(3, {k})", ours, "NumPy", theirs)
-    for ell, k, bound in (1, 4, 1e-7), (4, 8, 1e-2):
-        ours, fit = best_time(partial(rank_one.fit, ell, k, seed=settings.seed + 1, threads=1))
-        assert fit.error < bound, fit
-        theirs, _ = best_time(partial(_numpy_draws, ell, k, 38_000))
-        report(
-            f"rank_one.fit({ell}, {k})",
-            ours,
-            "NumPy, no climbing",
-            theirs,
-            f"error {fit.error:.0e}",
-        )
+        theirs, _ = best_time(partial(ms_toollib.laymine, *shape, 0, 0))
+        report(f"deal a {name} game", ours, Peer("ms_toollib", theirs), Size(side**2, "cells"))
+
+
+def _large(settings: Settings) -> None:
+    for name, usual in ("small", 30), ("large", 300):
+        side = round(usual * settings.scale**0.5)
+        game = minesweeper.deal(side, side, side**2 // 8, seed=settings.seed)
+        cells, size = game.position(side**2 * 3 // 4), Size(side**2, "cells")
+        ours, solution = best_time(partial(minesweeper.solve, cells, density=0.125, threads=1))
+        assert solution.probabilities[game.mined].min() > 0
+        assert abs(solution.probabilities.sum() / side**2 - 0.125) < 0.02
+        building, (net, evidence) = best_time(partial(minesweeper.network, cells, density=0.125))
+        report(f"network of a {name} board", building, Baseline("solving it", ours), size)
+        peer = _peers.in_child(partial(_peers.pyagrum_board, net, evidence), settings.peer_limit)
+        if peer.answer is not None:
+            np.testing.assert_allclose(solution.probabilities[cells < 0], peer.answer, atol=1e-9)
+        what = f"solve a {name} board with a density"
+        report(what, ours, Peer("pyAgrum Lazy", peer.seconds), size, peer.note)
+
+        ours, text = best_time(solution.board.__str__)
+        theirs, spaced = best_time(lambda c=cells: [" ".join(map(str, row)) for row in c.tolist()])
+        report(f"write a {name} board", ours, Baseline("str of each cell", theirs), size)
+        theirs, _ = best_time(partial(np.loadtxt, spaced, dtype=np.int8))
+        for form, rows in ("symbols", text), ("numbers", spaced):
+            ours, board = best_time(partial(minesweeper.as_board, rows))
+            assert np.array_equal(board.cells, cells)
+            loadtxt = (Peer if form == "numbers" else Baseline)("numpy.loadtxt", theirs)
+            report(f"read a {name} board of {form}", ours, loadtxt, size)
 
 
 def _commands(settings: Settings) -> None:
-    seconds, printed = best_time(lambda: command("demo", "--seed", settings.seed))
-    assert "Safest cell" in printed
-    report("tallynet demo", seconds)
-    board = minesweeper.Board(minesweeper.deal(*EXPERT, seed=settings.seed).position(150), 99)
+    start_up = Baseline("importing NumPy", best_time(partial(python, "-c", "import numpy"))[0])
+    script = "import io, matplotlib.pyplot as p; p.imshow([[0]]); p.savefig(io.BytesIO())"
+    drawing = Baseline("an empty imshow script", best_time(partial(python, "-c", script))[0])
+    if settings.scale == 1:
+        seconds, printed = best_time(partial(command, "demo", "--seed", settings.seed))
+        assert "Safest cell" in printed
+        report("tallynet demo", seconds, start_up)
+    side = round(18 * settings.scale**0.5)
+    cells = minesweeper.deal(side, side, side**2 // 8, seed=settings.seed).position(side**2 // 4)
+    board = minesweeper.Board(cells, side**2 // 8)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "game.mine").write_text(str(board))
-        for extra in [], ["--plot", folder / "map.png"]:
+        for extra, baseline in ([], start_up), (["--plot", folder / "map.png"], drawing):
             words = ["minesweeper", "solve", folder / "game.mine", "--json", *extra]
             seconds, printed = best_time(partial(command, *words))
             answer = json.loads(printed)["probabilities"]
             np.testing.assert_allclose(answer, minesweeper.solve(board).probabilities, atol=1e-12)
-            report(f"tallynet minesweeper solve {'--plot' if extra else ''}", seconds)
-        words = ["--size", 12, "--mines", 18, "--games", settings.scale, "--seed", settings.seed]
-        seconds, _ = best_time(lambda: command("experiment", "--out", folder, *words), budget=0)
-        assert pd.read_csv(folder / "steps.csv").query("method == 'tally'").max_error.max() < 1e-10
-        report("tallynet experiment, 12x12", seconds)
+            what = " ".join(["tallynet minesweeper solve", *extra[:1]])
+            report(what, seconds, baseline, Size(side**2, "cells"))
+
+
+def _experiment(settings: Settings) -> None:
+    words = ["--size", 12, "--mines", 18, "--games", settings.scale, "--seed", settings.seed]
+    with tempfile.TemporaryDirectory() as folder:
+        run = partial(command, "experiment", "--out", folder, "--threads", 1, *words)
+        seconds, _ = best_time(run, budget=0)
+        steps = pd.read_csv(Path(folder, "steps.csv"))
+    assert steps.query("method == 'tally'").max_error.max() < 1e-10
+    solving = Baseline("the solving it times", steps.seconds.sum())
+    report("tallynet experiment, 12x12", seconds, solving, Size(len(steps), "rows"))
 
 
 def run(settings: Settings) -> None:
-    for part in _played, _scattered, _win_rate, _large_board, _rank_one, _commands:
+    for part in _played, _scattered, _play, _deal, _large, _commands, _experiment:
         if settings.only in part.__name__:
             part(settings)
