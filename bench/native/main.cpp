@@ -1,12 +1,16 @@
-// tallynet_bench: times the engine stage by stage and checks its answers. It needs no files.
+// tallynet_bench: times the library and checks its answers. It needs no files.
+#include <array>
 #include <charconv>
 #include <cstdio>
 #include <exception>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "features.hpp"
 #include "kernels.hpp"
 #include "stages.hpp"
 #include "tallynet/formats.hpp"
@@ -15,27 +19,51 @@
 namespace tallynet::bench {
 namespace {
 
-constexpr const char* kUsage =
-    R"(usage: tallynet_bench [MODEL [EVIDENCE]] [--seed N] [--threads N] [--quick]
+constexpr const char* kUsage = R"(usage: tallynet_bench [MODEL [EVIDENCE]] [OPTION...]
 
-Times all marginals of seeded workloads, or of a model file (.bif, .net, .uai or .tnet) with a
-UAI evidence file. Times are for one thread; the last column is the gain from --threads, by
-default every core. --quick runs only small inputs.
+Times every feature on one thread, on a small and a large seeded input, beside a baseline. Then
+it times all marginals stage by stage, and each kind of large step. Given a model file (.bif,
+.net, .uai or .tnet) and perhaps a UAI evidence file, it times the stages of that alone.
+
+  --only PART  one of building, formats, queries, rank-one, tensors, poisson, boolean, start-up,
+               stages and kernels, or any piece of those names
+  --scale N    multiplies the inputs' size, up to 100; the last three parts have only scale 1
+  --seed N     picks the inputs
+  --threads N  for the stages' last column, the gain from threads; default: every core
+  --quick      small inputs only, each timed briefly
+  --tabs       prints features as tab-separated fields: name, seconds, baseline, its seconds,
+               size and unit
 )";
+
+using Part = std::pair<std::string_view, void (*)(const Report&)>;
+constexpr std::array kFeatures{Part{"building", time_building}, Part{"formats", time_formats},
+                               Part{"queries", time_queries},   Part{"rank-one", time_rank_one},
+                               Part{"tensors", time_tensors},   Part{"poisson", time_poisson},
+                               Part{"boolean", time_boolean},   Part{"start-up", time_start_up}};
 
 struct Arguments {
   std::vector<std::string> files;
+  std::string_view only;
+  int scale = 1;
   int seed = 0;
   int threads = 0;
   bool quick = false;
+  bool tabs = false;
   bool help = false;
+
+  [[nodiscard]] bool wants(std::string_view part) const {
+    return part.find(only) != std::string_view::npos;
+  }
 };
 
-int whole_number(std::string_view option, std::string_view text) {
+int whole_number(std::string_view option, std::string_view text, int least,
+                 int most = std::numeric_limits<int>::max()) {
   int value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size()) return value;
-  throw std::invalid_argument(std::string(option) + " needs a whole number, not '" +
+  if (error == std::errc() && end == text.data() + text.size() && value >= least && value <= most)
+    return value;
+  throw std::invalid_argument(std::string(option) + " needs a whole number from " +
+                              std::to_string(least) + " to " + std::to_string(most) + ", not '" +
                               std::string(text) + "'");
 }
 
@@ -43,12 +71,22 @@ Arguments parse(const std::vector<std::string_view>& words) {
   Arguments arguments;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string_view word = words[i];
-    if (word == "--seed" || word == "--threads") {
-      ++i;
-      (word == "--seed" ? arguments.seed : arguments.threads) =
-          whole_number(word, i < words.size() ? words[i] : "");
+    const auto value = [&] {
+      if (++i == words.size()) throw std::invalid_argument(std::string(word) + " needs a value");
+      return words[i];
+    };
+    if (word == "--only") {
+      arguments.only = value();
+    } else if (word == "--scale") {
+      arguments.scale = whole_number(word, value(), 1, 100);
+    } else if (word == "--seed") {
+      arguments.seed = whole_number(word, value(), 0);
+    } else if (word == "--threads") {
+      arguments.threads = whole_number(word, value(), 1);
     } else if (word == "--quick") {
       arguments.quick = true;
+    } else if (word == "--tabs") {
+      arguments.tabs = true;
     } else if (word == "--help" || word == "-h") {
       arguments.help = true;
     } else if (word.starts_with('-') || arguments.files.size() == 2) {
@@ -68,25 +106,55 @@ Workload read_workload(const std::vector<std::string>& files) {
   return workload;
 }
 
-void run(const Arguments& arguments) {
-  const std::vector<Workload> workloads = arguments.files.empty()
-                                              ? make_workloads(arguments.seed, arguments.quick)
-                                              : std::vector{read_workload(arguments.files)};
+/// Returns whether any was wanted, as does `time_engine`.
+bool time_features(const Arguments& arguments) {
+  bool begun = false;
+  for (const auto& [name, time_part] : kFeatures) {
+    if (!arguments.wants(name)) continue;
+    if (!std::exchange(begun, true) && !arguments.tabs) print_report_header();
+    for (const bool large : {false, true}) {
+      if (large && arguments.quick) break;
+      time_part({static_cast<std::uint64_t>(arguments.seed), arguments.scale, large,
+                 arguments.quick ? 0 : 0.03, arguments.tabs});
+    }
+  }
+  return begun;
+}
+
+bool time_engine(const Arguments& arguments) {
+  const bool seeded = arguments.files.empty();
+  std::vector<Workload> workloads;
+  if (!seeded) {
+    workloads.push_back(read_workload(arguments.files));
+  } else if (arguments.scale == 1 && arguments.wants("stages")) {
+    workloads = make_workloads(arguments.seed, arguments.quick);
+  }
+  const bool kernels = seeded && arguments.scale == 1 && arguments.wants("kernels");
+  if (workloads.empty() && !kernels) return false;
+
   const Limits limits = measure_limits(arguments.threads, arguments.quick);
   std::printf(
-      "%s kernels; on one thread Eigen does %.1f G multiply-adds a second, and a copy moves %.1f "
+      "\n%s kernels; on one thread Eigen does %.1f G multiply-adds a second, and a copy moves %.1f "
       "GB\n",
       std::string(instruction_set()).c_str(), limits.multiply_adds / 1e9, limits.bytes / 1e9);
   std::printf("independent products on all threads gain %.2fx\n\n", limits.threads_gain);
-  print_stage_header();
+  if (!workloads.empty()) print_stage_header();
   for (const Workload& workload : workloads) {
     time_stages(workload, arguments.threads, arguments.quick ? 0 : 0.1, limits.multiply_adds);
   }
-  if (arguments.files.empty()) {
+  if (kernels) {
     std::printf("\n");
     time_kernels(limits, arguments.quick);
   }
-  std::printf("\nevery answer passed its check\n");
+  return true;
+}
+
+void run(const Arguments& arguments) {
+  const bool features = arguments.files.empty() && time_features(arguments);
+  const bool any = time_engine(arguments) || features;
+  if (arguments.tabs) return;
+  if (!any) throw std::invalid_argument("no such part at this scale (see --help)");
+  std::puts("\nevery answer passed its check");
 }
 
 }  // namespace
@@ -95,6 +163,8 @@ void run(const Arguments& arguments) {
 int main(int argc, char** argv) {
   using namespace tallynet::bench;
   try {
+    if (argc == 2 && argv[1] == std::string_view(kFirstAnswerOption))
+      return gives_first_answer() ? 0 : 1;
     const Arguments arguments = parse({argv + 1, argv + argc});
     if (arguments.help) {
       std::fputs(kUsage, stdout);

@@ -7,13 +7,13 @@
 
 #include "query/query.hpp"
 #include "reduce/reduce.hpp"
-#include "timing.hpp"
+#include "report.hpp"
 
 namespace tallynet::bench {
 namespace {
 
 void expect_near(const Workload& workload, const char* what, double found, double expected) {
-  if (std::abs(found - expected) <= 1e-9 * std::max(1.0, std::abs(expected))) return;
+  if (near(found, expected)) return;
   throw std::runtime_error(workload.name + ": " + what + " is " + std::to_string(found) + ", not " +
                            std::to_string(expected));
 }

@@ -5,9 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "support/random.hpp"
-#include "tallynet/network.hpp"
-#include "tallynet/nodes.hpp"
+#include "report.hpp"
 
 namespace tallynet::bench {
 namespace {
@@ -20,8 +18,6 @@ double log_sum(double a, double b) {
 
 /// Half the cells of a grid report a noisy count of their hidden neighbours.
 Workload noisy_grid(int side, Random random) {
-  constexpr double kDensity = 0.125;
-  constexpr double kAccuracy = 0.9;
   enum Cell : std::uint8_t { Reports, Off, On };
   Network net;
   std::vector<Cell> cells;
@@ -34,9 +30,9 @@ Workload noisy_grid(int side, Random random) {
     if (cells[cell] != Reports) continue;
     Count count{.sensitivity = kAccuracy, .specificity = kAccuracy};
     int seen = 0;
-    for (int near = 0; near < 9; ++near) {
-      const int row = cell / side + near / 3 - 1;
-      const int column = cell % side + near % 3 - 1;
+    for (int shift = 0; shift < 9; ++shift) {
+      const int row = cell / side + shift / 3 - 1;
+      const int column = cell % side + shift % 3 - 1;
       const int other = row * side + column;
       if (std::min(row, column) < 0 || std::max(row, column) >= side || cells[other] == Reports)
         continue;
@@ -91,28 +87,12 @@ Workload diagnosis(int positives, Random random) {
   return {label("noisy-OR, positive findings: ", positives), net, evidence};
 }
 
-/// Each node has up to three parents among the `reach` before it; one in ten is observed.
+/// One node in ten is observed.
 Workload plain_tables(int nodes, int reach, Random random) {
-  Network net;
-  Evidence evidence;
-  for (int v = 0; v < nodes; ++v) {
-    Node node{label("v", v), States(2 + static_cast<int>(random.below(3)))};
-    std::set<int> parents;
-    for (int i = 0; i < 3 && v > 0; ++i)
-      parents.insert(v - 1 - static_cast<int>(random.below(std::min(v, reach))));
-    node.parents.assign(parents.begin(), parents.end());
-    int rows = 1;
-    for (const int parent : parents) rows *= net.variables()[parent].states.size();
-    for (int row = 0; row < rows; ++row) {
-      double left = 1;
-      for (int s = 1; s < node.states.size(); ++s)
-        left -= node.table.emplace_back(left * random.uniform());
-      node.table.push_back(left);
-    }
-    net.add(std::move(node));
-    if (random.below(10) == 0) evidence.push_back({v, 0});
-  }
-  return {label("plain tables, nodes: ", nodes), net, evidence};
+  Workload workload{label("plain tables, nodes: ", nodes),
+                    Network(random_nodes(nodes, reach, random))};
+  for (int v = 9; v < nodes; v += 10) workload.evidence.push_back({v, 0});
+  return workload;
 }
 
 Workload markov_grid(int side, Random random) {
@@ -132,6 +112,45 @@ Workload markov_grid(int side, Random random) {
 }
 
 }  // namespace
+
+std::vector<Node> random_nodes(int count, int reach, Random random) {
+  std::vector<Node> nodes;
+  for (int v = 0; v < count; ++v) {
+    Node node{label("v", v), States(2 + static_cast<int>(random.below(3)))};
+    std::set<int> parents;
+    for (int i = 0; i < 3 && v > 0; ++i)
+      parents.insert(v - 1 - static_cast<int>(random.below(std::min(v, reach))));
+    node.parents.assign(parents.begin(), parents.end());
+    int rows = 1;
+    for (const int parent : parents) rows *= nodes[parent].states.size();
+    for (int row = 0; row < rows; ++row) {
+      double left = 1;
+      for (int s = 1; s < node.states.size(); ++s)
+        left -= node.table.emplace_back(left * random.uniform());
+      node.table.push_back(left);
+    }
+    nodes.push_back(std::move(node));
+  }
+  return nodes;
+}
+
+Network chain_of_counts(int counts) {
+  Network net;
+  for (int cell = 0; cell <= 3 * counts; ++cell) net.add(label("x", cell), Bernoulli{kDensity});
+  for (int i = 0; i < counts; ++i) {
+    Count count{.sensitivity = kAccuracy, .specificity = kAccuracy};
+    for (int cell = 3 * i; cell <= 3 * i + 3; ++cell) count.parents.emplace_back(label("x", cell));
+    net.add(label("y", i), std::move(count));
+  }
+  return net;
+}
+
+bool same_tables(const Model& a, const Model& b) {
+  bool same = a.factors().size() == b.factors().size();
+  for (int f = 0; same && f < std::ssize(a.factors()); ++f)
+    same = a.factors()[f].scope == b.factors()[f].scope && near(a.table(f), b.table(f));
+  return same;
+}
 
 std::vector<Workload> make_workloads(std::uint64_t seed, bool quick) {
   std::vector<Workload> workloads{plain_tables(40, 6, Random(seed, 0)),
