@@ -38,8 +38,9 @@ void print_bif(const Model& model, Printer& out) {
   for (int node = 0; node < std::ssize(names); ++node) {
     const std::span<const int> parents = parents_of(model, node);
     out << "probability ( " << names[node];
-    for (const int& parent : parents)
+    for (const int& parent : parents) {
       out << (&parent == &parents[0] ? " | " : ", ") << names[parent];
+    }
     out << " ) {\n";
     const std::span<const double> table = entries_of(model, node, storage);
     const std::size_t width = labels[node].size();

@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::ptrdiff_t kBytesBetweenReports = 1 << 18;
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
@@ -46,8 +45,9 @@ Scanner::Scanner(std::string_view text, std::string_view file, const Syntax& syn
       syntax_(syntax),
       context_(control) {
   if (text.starts_with("\xEF\xBB\xBF")) at_ += 3;
-  if (text.starts_with("\x1F\x8B"))
+  if (text.starts_with("\x1F\x8B")) {
     fail("the file is gzipped; unpack it, or in Python name it .gz");
+  }
   if (text.substr(0, 4).find('\0') != std::string_view::npos) {
     fail("the file is UTF-16 or binary; save it as UTF-8 text");
   }

@@ -116,6 +116,8 @@ class Scanner {
   std::deque<std::string> unescaped_;
 };
 
+inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
 /// The well-formed sequences of the Unicode standard: no surrogates and no overlong forms.
 bool is_utf8(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include "formats/limits.hpp"
 #include "formats/parsers.hpp"
 #include "formats/scanner.hpp"
+#include "formats/uai_orders.hpp"
 #include "model/messages.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/formats.hpp"
@@ -29,7 +30,7 @@ std::size_t listed_count(Scanner& in, const char* what) {
 }
 
 void read_table(Scanner& in, const std::vector<Variable>& variables, std::size_t number,
-                Factor& factor) {
+                Factor& factor, UaiWriterSigns& signs) {
   double needed = 1;
   for (const int variable : factor.scope) needed *= variables[variable].states.size();
   if (needed > kMostEntries) refuse_table(in.where() + ": table " + std::to_string(number), needed);
@@ -38,15 +39,16 @@ void read_table(Scanner& in, const std::vector<Variable>& variables, std::size_t
     in.fail("table " + std::to_string(number) + " declares " + std::to_string(entries) +
             " entries but needs " + number_text(needed));
   }
+  signs.after_entry_count(factor);
   factor.values.resize(entries);
   for (double& value : factor.values) value = in.number();
+  signs.after_table();
 }
 
 /// Each table belongs to the last variable of its scope; tables come in any order.
 Network to_network(std::vector<Variable> variables, std::vector<Factor> factors) {
   std::vector<Node> nodes(variables.size());
   for (Factor& factor : factors) {
-    if (factor.scope.empty()) throw ModelError("a table of a BAYES file has no variables");
     const int child = factor.scope.back();
     if (!nodes[child].table.empty()) {
       throw ModelError("variable " + std::to_string(child) + " is the last of two scopes");
@@ -69,8 +71,11 @@ Model parse_uai(std::string_view text, std::string_view file, const Control& con
   Scanner in(text, file, kSyntax, control);
   const bool bayesian = in.accept("bayes");
   if (!bayesian && !in.accept("markov")) in.fail_expecting("BAYES or MARKOV");
+  UaiWriterSigns signs(in, bayesian);
+  const std::size_t count = listed_count(in, "the number of variables");
+  signs.after_variable_count();
   std::vector<Variable> variables;
-  for (std::size_t left = listed_count(in, "the number of variables"); left > 0; --left) {
+  while (variables.size() < count) {
     const int states = in.index("the number of states");
     if (states == 0) in.fail("variable " + std::to_string(variables.size()) + " has no states");
     variables.push_back({std::to_string(variables.size()), States(states)});
@@ -80,11 +85,14 @@ Model parse_uai(std::string_view text, std::string_view file, const Control& con
     std::vector<int>& scope = factors.emplace_back().scope;
     scope.resize(listed_count(in, "the size of a scope"));
     for (int& variable : scope) variable = in.index("a variable's number", variables.size());
+    if (bayesian && scope.empty()) in.fail("a table of a BAYES file has no variables");
+    signs.after_scope();
   }
   for (std::size_t number = 0; number < factors.size(); ++number) {
-    read_table(in, variables, number, factors[number]);
+    read_table(in, variables, number, factors[number], signs);
   }
   in.expect_end();
+  signs.restore_order(variables, factors);
   if (bayesian) return to_network(std::move(variables), std::move(factors));
   return MarkovNetwork(std::move(variables), std::move(factors));
 }

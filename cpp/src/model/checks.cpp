@@ -1,7 +1,9 @@
 #include "model/checks.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -12,13 +14,22 @@
 namespace tallynet {
 namespace {
 
-constexpr double kMostRowError = 0.02 + 1e-12;
 /// A row this close to 1 is left alone, so that writing and reading a network changes no digit.
 constexpr double kLastDigits = 1e-15;
 constexpr double kRounding = 1e-14;
 /// Gates are shared and so cannot be normalised in place; their rows must be right as they come.
 constexpr double kMostGateRowError = 1e-10;
 constexpr double kGreatestTotal = 1 << 30;
+
+/// Whether no entry has its sign set or the greatest exponent, in a loop that vectorises.
+bool plainly_sound(std::span<const double> values) {
+  std::uint64_t faults = 0;
+  for (const double value : values) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    faults |= bits | (bits + (std::uint64_t{1} << 52U));
+  }
+  return faults >> 63U == 0;
+}
 
 int repeated_variable(std::span<const int> scope) {
   if (scope.size() > 16) {
@@ -130,6 +141,7 @@ std::string entries_fault(std::span<const double> values, double expected) {
     return "has " + std::to_string(values.size()) + " entries where its shape needs " +
            number_text(expected);
   }
+  if (plainly_sound(values)) return {};
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i] >= 0 && values[i] <= std::numeric_limits<double>::max()) continue;
     const std::string where = " at position " + std::to_string(i);

@@ -10,6 +10,9 @@
 
 namespace tallynet {
 
+/// A row that misses 1 by no more than this was rounded.
+inline constexpr double kMostRowError = 0.02 + 1e-12;
+
 void check_variable(const Variable& variable);
 
 /// Gives `variable` the names of `other`'s states if it has none; refuses states that differ.

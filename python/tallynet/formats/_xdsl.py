@@ -10,6 +10,7 @@ from tallynet.formats._xml import Document, line_of
 
 _CONTENTS = {"cpt": "probabilities", "deterministic": "resultingstates", "noisymax": "parameters"}
 _REFUSED = {"equation": "continuous (equation)", "mau": "utility", "noisyadder": "noisy-adder"}
+_PYAGRUM_COMMENT = " This network was created by pyAgrum "
 
 
 class _Node(NamedTuple):
@@ -70,6 +71,7 @@ def _collect(document: Document, items: Iterable[tuple[str, Element]]) -> dict[s
 
 def read_xdsl(document: Document, items: Iterable[tuple[str, Element]], nodes: NodeList) -> None:
     found = _collect(document, items)
+    by_pyagrum = document.first_comment.startswith(_PYAGRUM_COMMENT)
     order = sorted(found, key=lambda identifier: found[identifier].position)
     index = {identifier: number for number, identifier in enumerate(order)}
     try:
@@ -78,6 +80,8 @@ def read_xdsl(document: Document, items: Iterable[tuple[str, Element]], nodes: N
         for number, node in enumerate(map(found.pop, order)):
             parents = document.look_up(node.line, node.parents.split(), index)
             if node.kind == "cpt":
+                if by_pyagrum:  # Its first parent varies fastest, where GeNIe's last does.
+                    parents.reverse()
                 nodes.parse_table(number, parents, node.contents)
             elif node.kind == "noisymax":
                 nodes.set_noisy_max(number, parents, node.strengths, node.contents)

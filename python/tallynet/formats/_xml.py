@@ -34,11 +34,14 @@ _CONTAINERS = {
 
 
 def line_of(element: Element) -> int:
-    return int(element.attrib[""])
+    """0 unless the document notes lines."""
+    return int(element.get("", 0))
 
 
 class Document:
-    def __init__(self, data: bytes, file: str, progress: Progress | None) -> None:
+    def __init__(self, data: bytes, file: str, progress: Progress | None, lines: bool) -> None:
+        self.first_comment = ""
+        self._lines = lines
         self._data = data
         self._file = file
         self._progress = progress
@@ -57,7 +60,11 @@ class Document:
             attributes[""] = str(parser.CurrentLineNumber)  # No real attribute has this name.
             builder.start(tag, attributes)
 
-        parser.StartElementHandler = start
+        def note_comment(text: str) -> None:
+            self.first_comment = self.first_comment or text
+
+        parser.CommentHandler = note_comment
+        parser.StartElementHandler = start if self._lines else builder.start
         parser.EndElementHandler = builder.end
         parser.CharacterDataHandler = builder.data
         tags, size = 0, len(self._data)

@@ -4,14 +4,20 @@ from itertools import chain
 
 from tallynet import _core
 from tallynet._progress import Progress
-from tallynet.errors import ModelError
+from tallynet.errors import FormatError, ModelError
 from tallynet.formats._xdsl import read_xdsl
 from tallynet.formats._xml import Document, line_of
 from tallynet.formats._xmlbif import read_xmlbif
 
 
 def parse_xml(data: bytes, file: str, progress: Progress | None) -> _core.Model:
-    document = Document(data, file, progress)
+    try:
+        return _parse(Document(data, file, progress, lines=False))
+    except FormatError:  # Noting each element's line is slow, so it waits for a fault.
+        return _parse(Document(data, file, progress, lines=True))
+
+
+def _parse(document: Document) -> _core.Model:
     items = document.items()
     container, element = first = next(items)
     if container == "":
