@@ -19,6 +19,19 @@ def test_algebra_matches_einsum():
         summed = product.sum_out([name for name in product.variables if rng.random() < 0.5])
         expected = np.einsum(f"{','.join(scopes)}->{''.join(summed.variables)}", *tables)
         assert_allclose(summed.values, expected)
+        for axis, name in enumerate(product.variables):
+            state = rng.integers(SIZES[name])
+            seen = product.observe({name: state})
+            assert seen.values.tolist() == product.values.take(state, axis).tolist()
+
+
+def test_the_ends_of_a_doubles_range():
+    huge = tn.Potential(["a"], [1e308, 1e308, 0])
+    assert huge.normalised().values.tolist() == [0.5, 0.5, 0]
+    assert tn.Potential(["a"], [5e-324, -0.0]).normalised().values.tolist() == [1, 0]
+    for overflow in (lambda: huge * huge, lambda: huge.sum_out("a")):
+        with pytest.raises(tn.ModelError, match="infinite"):
+            overflow()
 
 
 def test_evidence_slices_or_weighs():
@@ -44,6 +57,7 @@ def test_evidence_slices_or_weighs():
         ((["a"], [1, 2], {"a": ["x"]}), "shape"),
         ((["a"], [1, 2], {"b": ["x", "y"]}), "no variable 'b'"),
         ((["a", "a"], np.eye(2)), "twice"),
+        (({"a", "b"}, np.eye(2)), "not a set"),
         ((["a"], [1, -1]), "negative"),
         ((["a"], [1, np.nan]), "NaN"),
         ((["a"], []), "at least one state"),

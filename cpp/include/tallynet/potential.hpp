@@ -32,6 +32,10 @@ class Potential {
   [[nodiscard]] Potential normalised() const;
 
  private:
+  Potential() = default;
+  /// For the result of an operation that cannot break a rule.
+  static Potential unchecked(std::vector<Variable> variables, std::vector<double> values);
+
   std::vector<Variable> variables_;
   std::vector<double> values_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/messages.hpp"
+#include "model/strided.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -102,8 +103,7 @@ bool each_row(const Gate& gate, std::span<const int> parent_states, int states, 
 
 std::vector<double> expand_gate(const Gate& gate, std::span<const int> parent_states, int states,
                                 double most_entries) {
-  std::vector<double> table;
-  table.reserve(entries_within(most_entries, parent_states, states));
+  std::vector<double> table = table_with_room(entries_within(most_entries, parent_states, states));
   each_row(gate, parent_states, states, [&](const std::vector<double>& row) {
     for (const double entry : row) table.push_back(entry);
     return true;

@@ -1,13 +1,15 @@
 #include "tallynet/potential.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
-#include <unordered_set>
+#include <span>
 #include <utility>
 
 #include "model/checks.hpp"
 #include "model/gate_table.hpp"
 #include "model/messages.hpp"
+#include "model/strided.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -18,61 +20,82 @@ int find_axis(const std::vector<Variable>& variables, std::string_view name) {
   return found == variables.end() ? -1 : static_cast<int>(found - variables.begin());
 }
 
-double entries_of(const std::vector<Variable>& variables) {
+double entries_of(std::span<const Variable> variables) {
   double entries = 1;
   for (const Variable& variable : variables) entries *= variable.states.size();
   return entries;
 }
 
-/// How far one step along each of `axes` moves in a table over `variables`; 0 where it has none.
-std::vector<std::size_t> strides(const std::vector<Variable>& variables,
-                                 const std::vector<Variable>& axes) {
-  std::vector<std::size_t> result(axes.size());
-  std::size_t stride = 1;
-  for (std::size_t i = variables.size(); i-- > 0; stride *= variables[i].states.size()) {
-    if (const int axis = find_axis(axes, variables[i].name); axis >= 0) result[axis] = stride;
+/// How to move along `axes` in a table over `variables`.
+std::vector<Stride> strides(const std::vector<Variable>& variables,
+                            const std::vector<Variable>& axes) {
+  std::vector<Stride> result(axes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) result[i].states = axes[i].states.size();
+  std::size_t step = 1;
+  for (std::size_t i = variables.size(); i-- > 0; step *= variables[i].states.size()) {
+    if (const int axis = find_axis(axes, variables[i].name); axis >= 0) result[axis].step = step;
   }
   return result;
 }
 
-/// Calls visit(i, j) for each joint state of `axes` in order, with its places in two tables.
-template <class Visit>
-void walk(const std::vector<Variable>& axes, const std::vector<Variable>& first,
-          const std::vector<Variable>& second, const Visit& visit) {
-  const std::vector<std::size_t> first_strides = strides(first, axes);
-  const std::vector<std::size_t> second_strides = strides(second, axes);
-  std::vector<int> digits(axes.size());
-  for (std::size_t i = 0, j = 0;;) {
-    visit(i, j);
-    for (std::size_t axis = axes.size();;) {
-      if (axis-- == 0) return;
-      i += first_strides[axis];
-      j += second_strides[axis];
-      if (++digits[axis] < axes[axis].states.size()) break;
-      i -= first_strides[axis] * digits[axis];
-      j -= second_strides[axis] * std::exchange(digits[axis], 0);
+/// Sums out the middle axis of a table whose last two have these sizes.
+std::vector<double> sum_axis(std::span<const double> table, std::size_t states, std::size_t inner) {
+  std::vector<double> sums = table_with_room(table.size() / states);
+  sums.resize(table.size() / states);
+  const double* in = table.data();
+  for (double* out = sums.data(); out != sums.data() + sums.size(); out += inner) {
+    if (inner == 1) {
+      *out = std::reduce(in, in + states);
+      in += states;
+      continue;
+    }
+    for (std::size_t state = 0; state < states; ++state, in += inner) {
+      for (std::size_t i = 0; i < inner; ++i) out[i] += in[i];
     }
   }
+  return sums;
+}
+
+std::vector<double> divided(std::span<const double> table, double divisor) {
+  constexpr std::size_t kBlock = 512;
+  std::vector<double> result = table_with_room(table.size());
+  for (std::size_t start = 0; start < table.size(); start += kBlock) {
+    const auto block = table.subspan(start, std::min(kBlock, table.size() - start));
+    std::ranges::transform(block, grow(result, block.size()),
+                           [=](double x) { return x / divisor; });
+  }
+  return result;
+}
+
+void check_entries(const std::vector<Variable>& variables, std::span<const double> values,
+                   double expected) {
+  const std::string fault = entries_fault(values, expected);
+  if (fault.empty()) return;
+  std::string over;
+  for (const Variable& variable : variables) {
+    over += (over.empty() ? "" : ", ") + in_quotes(variable.name);
+  }
+  throw ModelError("the potential over (" + over + ") " + fault);
 }
 
 }  // namespace
 
 Potential::Potential(std::vector<Variable> variables, std::vector<double> values)
     : variables_(std::move(variables)), values_(std::move(values)) {
-  std::unordered_set<std::string_view> seen;
   for (const Variable& variable : variables_) {
     check_variable(variable);
-    if (!seen.insert(variable.name).second) {
+    if (&variables_[axis(variable.name)] != &variable) {
       throw ModelError("a potential names " + in_quotes(variable.name) + " twice");
     }
   }
-  const std::string fault = entries_fault(values_, entries_of(variables_));
-  if (fault.empty()) return;
-  std::string over;
-  for (const Variable& variable : variables_) {
-    over += (over.empty() ? "" : ", ") + in_quotes(variable.name);
-  }
-  throw ModelError("the potential over (" + over + ") " + fault);
+  check_entries(variables_, values_, entries_of(variables_));
+}
+
+Potential Potential::unchecked(std::vector<Variable> variables, std::vector<double> values) {
+  Potential result;
+  result.variables_ = std::move(variables);
+  result.values_ = std::move(values);
+  return result;
 }
 
 int Potential::axis(std::string_view name) const {
@@ -96,35 +119,62 @@ Potential Potential::operator*(const Potential& other) const {
                        " entries; the limit is " + number_text(kMostTableEntries),
                    entries * sizeof(double), kMostTableEntries * sizeof(double));
   }
-  std::vector<double> product;
-  product.reserve(static_cast<std::size_t>(entries));
-  walk(axes, variables_, other.variables_,
-       [&](std::size_t i, std::size_t j) { product.push_back(values_[i] * other.values_[j]); });
-  return {std::move(axes), std::move(product)};
+  const Places first(strides(variables_, axes));
+  const Places second(strides(other.variables_, axes));
+  const std::size_t block = first.inner.size();
+  std::vector<double> product = table_with_room(static_cast<std::size_t>(entries));
+  for (std::size_t at = 0; at < first.outer.size(); ++at) {
+    const double* const left = &values_[first.outer[at]];
+    const double* const right = &other.values_[second.outer[at]];
+    double* const out = grow(product, block);
+    for (std::size_t i = 0; i < block; ++i) out[i] = left[first.inner[i]] * right[second.inner[i]];
+    if (!entries_fault({out, block}, static_cast<double>(block)).empty()) {
+      check_entries(axes, product, static_cast<double>(product.size()));
+    }
+  }
+  return unchecked(std::move(axes), std::move(product));
 }
 
+// The first axes go first, since theirs are the longest runs of adjacent entries.
 Potential Potential::sum_out(const std::vector<std::string>& names) const {
-  std::vector<Variable> kept = variables_;
-  for (const std::string& name : names) {
-    const std::string& known = variables_[axis(name)].name;
-    std::erase_if(kept, [&](const Variable& variable) { return variable.name == known; });
+  std::vector<bool> summed(variables_.size() + 1);
+  for (const std::string& name : names) summed[axis(name)] = true;
+  std::vector<Variable> kept;
+  kept.reserve(variables_.size());
+  std::vector<double> sums;
+  std::size_t inner = values_.size();
+  std::size_t states = 1;
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    inner /= variables_[i].states.size();
+    if (!summed[i]) {
+      kept.push_back(variables_[i]);
+      continue;
+    }
+    states *= variables_[i].states.size();
+    if (summed[i + 1]) continue;
+    sums = sum_axis(sums.empty() ? values_ : sums, std::exchange(states, 1), inner);
   }
-  std::vector<double> sums(static_cast<std::size_t>(entries_of(kept)));
-  walk(variables_, variables_, kept, [&](std::size_t i, std::size_t j) { sums[j] += values_[i]; });
-  return {std::move(kept), std::move(sums)};
+  return sums.empty() ? *this : Potential(std::move(kept), std::move(sums));
 }
 
 Potential Potential::observe(std::string_view name, std::string_view state) const {
   const int observed = axis(name);
   const int chosen = variables_[observed].states.find(state);
   if (chosen < 0) throw EvidenceError(unknown_state(state, variables_[observed]));
-  const std::size_t start = chosen * strides(variables_, variables_)[observed];
+  const auto inner =
+      static_cast<std::size_t>(entries_of(std::span(variables_).subspan(observed + 1)));
+  const std::size_t states = variables_[observed].states.size();
+  std::vector<double> slice = table_with_room(values_.size() / states);
+  for (std::size_t at = chosen * inner; at < values_.size(); at += states * inner) {
+    if (inner == 1) {
+      slice.push_back(values_[at]);
+    } else {
+      slice.insert(slice.end(), &values_[at], &values_[at] + inner);
+    }
+  }
   std::vector<Variable> kept = variables_;
   kept.erase(kept.begin() + observed);
-  std::vector<double> slice(static_cast<std::size_t>(entries_of(kept)));
-  walk(kept, variables_, kept,
-       [&](std::size_t i, std::size_t j) { slice[j] = values_[start + i]; });
-  return {std::move(kept), std::move(slice)};
+  return unchecked(std::move(kept), std::move(slice));
 }
 
 Potential Potential::weigh(std::string_view name, std::vector<double> likelihood) const {
@@ -135,14 +185,10 @@ Potential Potential::weigh(std::string_view name, std::vector<double> likelihood
 }
 
 Potential Potential::normalised() const {
-  const double largest = *std::max_element(values_.begin(), values_.end());
-  if (largest == 0) throw ImpossibleEvidence("every entry of the potential is zero");
-  // Dividing by the largest entry first keeps the sum finite.
-  std::vector<double> scaled = values_;
-  for (double& value : scaled) value /= largest;
-  const double sum = std::accumulate(scaled.begin(), scaled.end(), 0.0);
-  for (double& value : scaled) value /= sum;
-  return {variables_, std::move(scaled)};
+  const double sum = std::reduce(values_.begin(), values_.end());
+  if (sum == 0) throw ImpossibleEvidence("every entry of the potential is zero");
+  if (std::isinf(sum)) return unchecked(variables_, divided(values_, 0x1p64)).normalised();
+  return unchecked(variables_, divided(values_, sum));
 }
 
 }  // namespace tallynet
