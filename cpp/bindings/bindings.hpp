@@ -20,9 +20,17 @@ namespace py = pybind11;
 template <class T>
 using InputArray = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+/// The `threads=` of any call. Python's value is checked as it crosses; 0 stands for None.
+struct Threads {
+  int most = 0;
+};
+
+/// Throws ModelError for anything but None and a whole number of 1 or more.
+Threads to_threads(py::handle given);
+
 /// A control that obeys Ctrl-C and calls progress(stage, done, total) unless it is None.
 /// It borrows `progress`, so it is safe to copy and destroy without the GIL.
-Control make_control(std::optional<int> threads, py::handle progress);
+Control make_control(Threads threads, py::handle progress);
 
 template <class Function>
 auto without_gil(const Function& function) {
@@ -55,3 +63,13 @@ void bind_poisson(py::module_& module);
 void bind_boolean(py::module_& module);
 
 }  // namespace tallynet::bindings
+
+template <>
+struct pybind11::detail::type_caster<tallynet::bindings::Threads> {
+  PYBIND11_TYPE_CASTER(tallynet::bindings::Threads, const_name("int | None"));
+
+  bool load(handle given, bool /*convert*/) {
+    value = tallynet::bindings::to_threads(given);
+    return true;
+  }
+};

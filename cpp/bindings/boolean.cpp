@@ -63,14 +63,14 @@ BooleanSearch unpack(const GivenSearch& search) {
 }
 
 auto fit_cp(const SparseTensor& tensor, std::optional<int> rank, int method,
-            const GivenSearch& search, std::optional<int> threads, const py::object& progress) {
+            const GivenSearch& search, Threads threads, const py::object& progress) {
   const BooleanCpOptions options{rank, static_cast<BooleanMethod>(method), unpack(search)};
   const auto control = make_control(threads, progress);
   return pack(without_gil([&] { return boolean_cp(tensor, options, control); }));
 }
 
 auto fit_tucker(const SparseTensor& tensor, std::optional<std::tuple<int, int, int>> core_shape,
-                const GivenSearch& search, std::optional<int> threads, const py::object& progress) {
+                const GivenSearch& search, Threads threads, const py::object& progress) {
   BooleanTuckerOptions options{.search = unpack(search)};
   if (core_shape) {
     const auto [first, second, third] = *core_shape;
@@ -81,8 +81,7 @@ auto fit_tucker(const SparseTensor& tensor, std::optional<std::tuple<int, int, i
 }
 
 auto find_blocks(const SparseTensor& tensor, double density, int walks, int walk_length,
-                 int min_ones, std::uint64_t seed, std::optional<int> threads,
-                 const py::object& progress) {
+                 int min_ones, std::uint64_t seed, Threads threads, const py::object& progress) {
   const WalkOptions options{density, walks, walk_length, min_ones, seed};
   const auto control = make_control(threads, progress);
   std::array<std::vector<IndexSet>, 3> sides;
@@ -95,7 +94,7 @@ auto find_blocks(const SparseTensor& tensor, double density, int walks, int walk
 }
 
 auto compare(const std::vector<GivenSets>& factors, const InputArray<std::int32_t>& core,
-             const SparseTensor& tensor, std::optional<int> threads, const py::object& progress) {
+             const SparseTensor& tensor, Threads threads, const py::object& progress) {
   const BooleanModel model = unpack(factors, core);
   const auto control = make_control(threads, progress);
   const BooleanErrors errors = without_gil([&] { return count_errors(model, tensor, control); });
@@ -103,8 +102,7 @@ auto compare(const std::vector<GivenSets>& factors, const InputArray<std::int32_
 }
 
 auto evaluate(const std::vector<GivenSets>& factors, const InputArray<std::int32_t>& core,
-              const InputArray<std::int32_t>& cells, std::optional<int> threads,
-              const py::object& progress) {
+              const InputArray<std::int32_t>& cells, Threads threads, const py::object& progress) {
   const BooleanModel model = unpack(factors, core);
   const std::span indices(cells.data(), cells.size());
   const auto control = make_control(threads, progress);

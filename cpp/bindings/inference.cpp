@@ -75,7 +75,8 @@ std::vector<int> to_variables(const Model& model, py::handle given) {
   if (py::isinstance<py::str>(given) || !py::isinstance<py::iterable>(given)) {
     return {variable_named(model, given)};
   }
-  if (py::isinstance<py::array>(given) && py::isinstance<py::array_t<std::int32_t>>(given)) {
+  // Asking NumPy about a plain list would load it.
+  if (PyObject_CheckBuffer(given.ptr()) != 0 && py::isinstance<py::array_t<std::int32_t>>(given)) {
     return to_vector(Indices(py::reinterpret_borrow<py::object>(given)));
   }
   std::vector<int> variables;
@@ -83,43 +84,48 @@ std::vector<int> to_variables(const Model& model, py::handle given) {
   return variables;
 }
 
-Method to_method(std::string_view name) {
+Method to_method(py::handle given) {
+  const std::string name = py::str(given);
   if (name == "tally") return Method::Tally;
   if (name == "moral") return Method::Moral;
   if (name == "rank-one") return Method::RankOne;
   throw ModelError("the method must be 'tally', 'moral' or 'rank-one', not " + in_quotes(name));
 }
 
-std::size_t to_bytes(std::optional<double> memory) {
-  if (!memory) return 0;
-  if (!(*memory >= 1)) {
-    throw ModelError("memory must be a positive number of bytes, not " + number_text(*memory));
+std::size_t to_budget(py::handle memory) {
+  if (memory.is_none()) return 0;
+  const double bytes = PyFloat_AsDouble(memory.ptr());  // -1 for what is no number.
+  if (!(bytes >= 1)) {
+    PyErr_Clear();
+    throw ModelError("memory must be a positive number of bytes, such as 2e9, not " +
+                     std::string(py::repr(memory)));
   }
-  return static_cast<std::size_t>(std::min(*memory, 0x1p62));
+  return static_cast<std::size_t>(std::min(bytes, 0x1p62));
+}
+
+/// For an `array.array`, which spares a command the loading of NumPy.
+template <class T>
+py::bytes packed(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
 /// One call's arguments, converted. It reads a snapshot, so the network may grow meanwhile.
 class Query {
  public:
-  Query(Model model, const py::object& evidence, const py::object& targets, std::string_view method,
-        std::optional<double> memory, std::optional<int> threads, py::object progress)
+  Query(Model model, const py::object& evidence, const py::object& targets,
+        const py::object& method, const py::object& memory, Threads threads, py::object progress)
       : model_(std::move(model)),
         evidence_(to_evidence(model_, evidence)),
         progress_(std::move(progress)),
-        options_{make_control(threads, progress_), {}, to_bytes(memory), to_method(method)} {
+        options_{make_control(threads, progress_), {}, to_budget(memory), to_method(method)} {
     if (!targets.is_none()) options_.targets = to_variables(model_, targets);
   }
 
-  std::tuple<py::array_t<int>, py::array_t<std::size_t>, Numbers, double, Figures, bool,
-             std::vector<std::string>>
+  std::tuple<py::bytes, py::bytes, py::bytes, double, Figures, bool, std::vector<std::string>>
   infer() const {
     Posterior found = without_gil([&] { return tallynet::infer(model_, evidence_, options_); });
-    return {to_array(std::move(found.variables)),
-            to_array(std::move(found.offsets)),
-            to_array(std::move(found.probabilities)),
-            found.log_evidence,
-            figures(found.stats),
-            found.approximate,
+    return {packed(found.variables),  packed(found.offsets), packed(found.probabilities),
+            found.log_evidence,       figures(found.stats),  found.approximate,
             std::move(found.failures)};
   }
 
@@ -229,8 +235,8 @@ class Query {
 
 void bind_inference(py::module_& module) {
   py::class_<Query>(module, "Query")
-      .def(py::init<Model, const py::object&, const py::object&, std::string_view,
-                    std::optional<double>, std::optional<int>, py::object>(),
+      .def(py::init<Model, const py::object&, const py::object&, const py::object&,
+                    const py::object&, Threads, py::object>(),
            "model"_a, "evidence"_a, "targets"_a, "method"_a, "memory"_a, "threads"_a, "progress"_a)
       .def("infer", &Query::infer)
       .def("plan", &Query::plan)

@@ -37,6 +37,12 @@ Declaration to_declaration(const Variable& variable) {
   return {variable.name, variable.states.names()};
 }
 
+/// A table over no variables has no axis.
+py::array_t<double> to_table(Numbers entries, const std::vector<py::ssize_t>& shape) {
+  if (shape.empty()) return py::array_t<double>(shape, entries.data());
+  return to_array(std::move(entries), shape);
+}
+
 /// What does not match is passed on as text, for the core to refuse.
 Parents to_parents(const Model& model, const std::vector<Mention>& mentions) {
   Parents parents;
@@ -124,7 +130,7 @@ void add_sum(Network& net, std::string name, Names states, const std::vector<Men
 }
 
 std::tuple<Network, std::vector<int>, Numbers, double> compress_network(
-    const Network& net, double tolerance, std::optional<int> threads, const py::object& progress) {
+    const Network& net, double tolerance, Threads threads, const py::object& progress) {
   const Control control = make_control(threads, progress);
   Compression found =
       without_gil([&, snapshot = net] { return compress(snapshot, tolerance, control); });
@@ -144,7 +150,13 @@ void bind_potential(py::module_& module) {
              std::ranges::transform(self.variables(), all.begin(), to_declaration);
              return all;
            })
-      .def("values", [](const Potential& self) { return to_array(self.values()); })
+      .def("values",
+           [](const Potential& self) {
+             std::vector<py::ssize_t> shape;
+             for (const Variable& variable : self.variables())
+               shape.push_back(variable.states.size());
+             return to_table(self.values(), shape);
+           })
       .def("axis", &Potential::axis, "name"_a)
       .def("times", &Potential::operator*, "other"_a, py::call_guard<py::gil_scoped_release>())
       .def("sum_out", &Potential::sum_out, "names"_a, py::call_guard<py::gil_scoped_release>())
@@ -219,6 +231,16 @@ void bind_structure(py::module_& module) {
       .def(
           "scope", [](const Model& self, int i) { return self.factors().at(i).scope; }, "factor"_a)
       .def(
+          "parents",
+          [](const Model& self, int i) {
+            std::vector<std::string_view> names;
+            for (const int member : self.factors().at(i).scope) {
+              if (member != i) names.push_back(self.variables()[member].name);
+            }
+            return names;
+          },
+          "variable"_a)
+      .def(
           "gate_kind",
           [](const Model& self, int i) {
             const auto& gate = self.factors().at(i).gate;
@@ -228,7 +250,12 @@ void bind_structure(py::module_& module) {
       .def(
           "table",
           [](const Model& self, int i) {
-            return to_array(without_gil([snapshot = self, i] { return snapshot.table(i); }));
+            std::vector<py::ssize_t> shape;
+            for (const int member : self.factors().at(i).scope) {
+              shape.push_back(self.variables()[member].states.size());
+            }
+            const auto table = [snapshot = self, i] { return snapshot.table(i); };
+            return to_table(self.factors()[i].gate ? without_gil(table) : table(), shape);
           },
           "factor"_a);
 }

@@ -1,5 +1,7 @@
 // The extension module: errors, cancellation and the list of areas.
+#include <algorithm>
 #include <exception>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -40,11 +42,24 @@ void translate(std::exception_ptr thrown) {
 
 }  // namespace
 
-Control make_control(std::optional<int> threads, py::handle progress) {
-  if (threads && *threads < 1) {
-    throw ModelError("threads must be at least 1, not " + std::to_string(*threads));
+Threads to_threads(py::handle given) {
+  if (given.is_none()) return {};
+  const py::ssize_t most =
+      PyIndex_Check(given.ptr()) ? PyNumber_AsSsize_t(given.ptr(), nullptr) : 0;
+  if (most < 1) {
+    PyErr_Clear();
+    throw ModelError("threads must be at least 1 and a whole number, not " +
+                     std::string(py::repr(given)));
   }
-  return {threads.value_or(0), [progress](const Progress& now) {
+  return {static_cast<int>(std::min<py::ssize_t>(most, std::numeric_limits<int>::max()))};
+}
+
+Control make_control(Threads threads, py::handle progress) {
+  if (!progress.is_none() && PyCallable_Check(progress.ptr()) == 0) {
+    throw ModelError("progress must be a function of (stage, done, total), not " +
+                     std::string(py::repr(progress)));
+  }
+  return {threads.most, [progress](const Progress& now) {
             const py::gil_scoped_acquire held;
             if (PyErr_CheckSignals() != 0) throw py::error_already_set();
             if (!progress.is_none()) progress(now.stage, now.done, now.total);
@@ -59,6 +74,9 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate);
   module.def("instruction_set", &tallynet::instruction_set,
              "The kernels in use: 'baseline', 'avx2' or 'avx512'.");
+  module.def(
+      "thread_limit", [](Threads threads) { return threads.most; }, py::arg("threads"),
+      "Checks a `threads=`, and gives 0 for None.");
   bind_model(module);
   bind_bulk(module);
   bind_inference(module);

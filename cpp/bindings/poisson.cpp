@@ -20,8 +20,7 @@ CpModel to_model(const GivenModel& given) {
 py::dict fit(const SparseTensor& tensor, int rank, bool accelerated, std::uint64_t seed, int starts,
              std::optional<int> screen_from, const std::optional<GivenModel>& init,
              std::optional<int> regroupings, int max_iterations, int inner_iterations,
-             double tolerance, double time_limit, std::optional<int> threads,
-             const py::object& progress) {
+             double tolerance, double time_limit, Threads threads, const py::object& progress) {
   const PoissonOptions options{
       .rank = rank,
       .method = accelerated ? PoissonMethod::Accelerated : PoissonMethod::Multiplicative,
@@ -53,7 +52,7 @@ py::dict fit(const SparseTensor& tensor, int rank, bool accelerated, std::uint64
 }
 
 template <auto Score>
-double score(const GivenModel& given, const SparseTensor& tensor, std::optional<int> threads,
+double score(const GivenModel& given, const SparseTensor& tensor, Threads threads,
              const py::object& progress) {
   const auto model = to_model(given);
   const auto control = make_control(threads, progress);
@@ -61,15 +60,15 @@ double score(const GivenModel& given, const SparseTensor& tensor, std::optional<
 }
 
 py::array_t<double> values_at(const GivenModel& given, const InputArray<std::int32_t>& cells,
-                              std::optional<int> threads, const py::object& progress) {
+                              Threads threads, const py::object& progress) {
   const auto model = to_model(given);
   const auto control = make_control(threads, progress);
   const std::span<const std::int32_t> indices(cells.data(), cells.size());
   return to_array(without_gil([&] { return predict(model, indices, control); }));
 }
 
-auto split(const SparseTensor& tensor, double held_out, std::uint64_t seed,
-           std::optional<int> threads, const py::object& progress) {
+auto split(const SparseTensor& tensor, double held_out, std::uint64_t seed, Threads threads,
+           const py::object& progress) {
   const auto control = make_control(threads, progress);
   return without_gil([&] { return split_counts(tensor, held_out, seed, control); });
 }

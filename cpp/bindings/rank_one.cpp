@@ -22,8 +22,7 @@ FitFields fields(const rank_one::Fit& noiseless, double p, double q) {
 }
 
 FitFields fit(int l, int k, double p, double q, std::uint64_t seed,
-              const std::optional<Stages>& stages, std::optional<int> threads,
-              const py::object& progress) {
+              const std::optional<Stages>& stages, Threads threads, const py::object& progress) {
   rank_one::FitOptions options{make_control(threads, progress), seed};
   if (stages) {
     options.stages.clear();

@@ -50,6 +50,7 @@ __all__: list[str] = [
     "split_counts",
     "split_rows",
     "suggest_name",
+    "thread_limit",
     "to_identifier",
     "walk_and_merge",
 ]
@@ -159,6 +160,7 @@ class Model:
     def index(self, name: typing.Any) -> int: ...
     def name(self, variable: typing.SupportsInt | typing.SupportsIndex) -> str: ...
     def names(self) -> list[str]: ...
+    def parents(self, variable: typing.SupportsInt | typing.SupportsIndex) -> list[str]: ...
     def scope(self, factor: typing.SupportsInt | typing.SupportsIndex) -> list[int]: ...
     def size(self, variable: typing.SupportsInt | typing.SupportsIndex) -> int: ...
     def state(
@@ -244,7 +246,7 @@ class Network(Model):
     def compress(
         self,
         tolerance: typing.SupportsFloat | typing.SupportsIndex,
-        threads: typing.SupportsInt | typing.SupportsIndex | None,
+        threads: int | None,
         progress: typing.Any,
     ) -> tuple[Network, list[int], list[float], float]: ...
     def intervene(self, settings: collections.abc.Sequence[tuple[str, str]]) -> Network: ...
@@ -255,9 +257,9 @@ class Query:
         model: Model,
         evidence: typing.Any,
         targets: typing.Any,
-        method: str,
-        memory: typing.SupportsFloat | typing.SupportsIndex | None,
-        threads: typing.SupportsInt | typing.SupportsIndex | None,
+        method: typing.Any,
+        memory: typing.Any,
+        threads: int | None,
         progress: typing.Any,
     ) -> None: ...
     def explain(
@@ -274,13 +276,7 @@ class Query:
     def infer(
         self,
     ) -> tuple[
-        numpy.typing.NDArray[numpy.int32],
-        numpy.typing.NDArray[numpy.uint64],
-        numpy.typing.NDArray[numpy.float64],
-        float,
-        tuple[float, float, float, float, float],
-        bool,
-        list[str],
+        bytes, bytes, bytes, float, tuple[float, float, float, float, float], bool, list[str]
     ]: ...
     def infer_batch(
         self,
@@ -441,7 +437,7 @@ def boolean_cp(
         typing.SupportsInt | typing.SupportsIndex,
         typing.SupportsInt | typing.SupportsIndex,
     ],
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[
     list[tuple[numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.int32]]],
@@ -464,7 +460,7 @@ def boolean_errors(
     ],
     core: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     tensor: SparseTensor,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[int, int]:
     """
@@ -480,7 +476,7 @@ def boolean_predict(
     ],
     core: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     cells: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> numpy.typing.NDArray[numpy.uint8]: ...
 def boolean_tucker(
@@ -498,7 +494,7 @@ def boolean_tucker(
         typing.SupportsInt | typing.SupportsIndex,
         typing.SupportsInt | typing.SupportsIndex,
     ],
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[
     list[tuple[numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.int32]]],
@@ -533,7 +529,7 @@ def cp_apr(
     inner_iterations: typing.SupportsInt | typing.SupportsIndex,
     tolerance: typing.SupportsFloat | typing.SupportsIndex,
     time_limit: typing.SupportsFloat | typing.SupportsIndex,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> dict: ...
 def distinct_cells(cells: list) -> tuple[numpy.typing.NDArray[numpy.int32], list]: ...
@@ -544,7 +540,7 @@ def held_out_likelihood(
         collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.float64]],
     ],
     tensor: SparseTensor,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> float: ...
 def instruction_set() -> str:
@@ -592,7 +588,7 @@ def poisson_objective(
         collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.float64]],
     ],
     tensor: SparseTensor,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> float: ...
 def poisson_predict(
@@ -601,7 +597,7 @@ def poisson_predict(
         collections.abc.Sequence[typing.Annotated[numpy.typing.ArrayLike, numpy.float64]],
     ],
     cells: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def print_model(model: Model, format: Format, write: typing.Any, progress: typing.Any) -> None: ...
@@ -628,7 +624,7 @@ def rank_one_fit(
         ]
     ]
     | None,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[
     numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64], float, float, float
@@ -659,7 +655,7 @@ def split_counts(
     tensor: SparseTensor,
     held_out: typing.SupportsFloat | typing.SupportsIndex,
     seed: typing.SupportsInt | typing.SupportsIndex,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[SparseTensor, SparseTensor]: ...
 def split_rows(
@@ -681,6 +677,11 @@ def split_rows(
     """
 
 def suggest_name(name: str, known: collections.abc.Sequence[str]) -> str: ...
+def thread_limit(threads: int | None) -> int:
+    """
+    Checks a `threads=`, and gives 0 for None.
+    """
+
 def to_identifier(name: str) -> str: ...
 def walk_and_merge(
     tensor: SparseTensor,
@@ -689,7 +690,7 @@ def walk_and_merge(
     walk_length: typing.SupportsInt | typing.SupportsIndex,
     min_ones: typing.SupportsInt | typing.SupportsIndex,
     seed: typing.SupportsInt | typing.SupportsIndex,
-    threads: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
     progress: typing.Any,
 ) -> tuple[
     list[tuple[numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.int32]]],

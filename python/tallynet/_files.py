@@ -2,13 +2,11 @@
 
 import gzip
 import os
-import secrets
-import shutil
+import stat
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedIOBase
-from pathlib import Path
 
 from tallynet.errors import FormatError, TooLarge
 
@@ -19,11 +17,11 @@ MOST_UNPACKED_BYTES = 1 << 30
 
 def format_suffix(path: FilePath) -> str:
     """The lower-case suffix that names the format: '.bif' for 'Alarm.BIF.gz'."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
 
 
 def _is_gzipped(path: FilePath) -> bool:
-    return Path(path).suffix.lower() == ".gz"
+    return os.fspath(path).lower().endswith(".gz")
 
 
 @contextmanager
@@ -57,12 +55,12 @@ def read_bytes(path: FilePath) -> bytes:
 @contextmanager
 def open_to_replace(path: FilePath) -> Iterator[BufferedIOBase]:
     """A stream that becomes the file only if the block succeeds; packed if the name ends in .gz."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".tallynet-{secrets.token_hex(8)}.tmp")
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".tallynet-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             if _is_gzipped(path):
                 with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
                     yield packed
@@ -70,10 +68,10 @@ def open_to_replace(path: FilePath) -> Iterator[BufferedIOBase]:
                 yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(target)
-    except OSError as error:
-        if error.filename == str(draft):
+        os.replace(draft, target)
+    except BaseException as error:
+        with suppress(OSError):
+            os.unlink(draft)
+        if isinstance(error, OSError) and error.filename == draft:
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
-    finally:
-        draft.unlink(missing_ok=True)

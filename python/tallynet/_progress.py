@@ -1,5 +1,6 @@
 """The `progress=` argument of long calls."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -15,10 +16,12 @@ def progress_bar() -> Iterator[Progress]:
 
         def show(stage: str, done: float, total: float) -> None:
             nonlocal bar
+            if not sys.stderr.isatty():  # Spares a script the loading of tqdm.
+                return
             if bar is None:
                 from tqdm import tqdm
 
-                bar = stack.enter_context(tqdm(disable=None, leave=False, unit_scale=True))
+                bar = stack.enter_context(tqdm(leave=False, unit_scale=True))
             bar.set_description(stage, refresh=False)
             bar.total = total or None
             bar.update(done - bar.n)

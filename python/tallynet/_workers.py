@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
+from tallynet._core import thread_limit
 from tallynet._executors import Executor, Result, Task, map_tasks
-from tallynet.errors import ModelError
 
 
 def keep_going(*_: object) -> None:
@@ -27,8 +27,7 @@ def spread(
     A task calls `check` often, and passes it to the core as `progress=`. It raises once the block
     has been left, which is how Ctrl-C reaches the other threads.
     """
-    if threads is not None and threads < 1:
-        raise ModelError(f"threads must be at least 1, not {threads}")
+    threads = thread_limit(threads) or os.cpu_count()
     if executor is not None or threads == 1:
         yield map_tasks(executor, partial(function, keep_going), tasks)
         return
@@ -38,7 +37,7 @@ def spread(
         if stop.is_set():
             raise CancelledError
 
-    with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         try:
             yield map_tasks(pool, partial(function, check), tasks)
         finally:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import tallynet as tn
 from formats.networks import assert_same, gate_network, markov_network, random_network
@@ -30,6 +32,16 @@ def test_info_describes_a_bayesian_network(tmp_path, capsys):
     lines = capsys.readouterr().out.splitlines()
     assert {"variables      17", "most parents   3", "table entries  33"} < set(lines)
     assert {"c: low, mid, high", "not: 0, 1  <- Not(or)", r"\x1b[2J: 0, 1"} < set(lines)
+
+
+def test_the_commands_on_one_network_do_not_load_numpy(tmp_path):
+    gate_network().write(path := tmp_path / "a.xdsl")
+    lines = [["info"], ["convert", str(tmp_path / "b.bif")], ["infer", "-e", "a=1", "-t", "b"]]
+    script = f"""import sys, tallynet.cli
+for name, *words in {lines}:
+    assert tallynet.cli.main([name, {str(path)!r}, *words]) == 0
+assert "numpy" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
 
 def test_info_prints_json(tmp_path, capsys):

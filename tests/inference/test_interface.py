@@ -4,6 +4,7 @@ import itertools
 import math
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -57,10 +58,51 @@ def test_evidence_and_targets_that_do_not_fit(plant, arguments, cause):
         plant.infer(*arguments)
 
 
-@pytest.mark.parametrize("option", [{"threads": 0}, {"memory": 0}, {"method": "fast"}])
-def test_bad_options(plant, option):
-    with pytest.raises(tn.ModelError, match=next(iter(option))):
-        plant.infer(**option)
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [
+        *(("threads", value) for value in (0, 1.5, "2", np.ones(2), 10**30)),
+        *(("memory", value) for value in (0, "2G", math.nan, [1])),
+        *(("method", value) for value in ("fast", None)),
+        ("progress", True),
+    ],
+)
+def test_bad_options(plant, option, value):
+    with pytest.raises(tn.ModelError, match=f"{option} must be"):
+        plant.infer(**{option: value})
+
+
+def test_every_call_that_takes_threads_checks_them(plant):
+    cube = np.ones((2, 2, 2), dtype=int)
+    for call in (
+        plant.compress,
+        plant.mpe,
+        partial(plant.infer_batch, [{}]),
+        partial(tn.cp_apr, cube, 1),
+        partial(tn.boolean_cp, cube, 1),
+        partial(tn.rank_one.fit, 1, 3),
+        partial(tn.minesweeper.play, 1),
+    ):
+        with pytest.raises(tn.ModelError, match=r"threads must be .* not 1\.5"):
+            call(threads=1.5)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda net: net.compress("fine"), "tolerance must be a number"),
+        (lambda net: net.do(["storm"]), "expected a mapping"),
+        (lambda net: net.plot(variables=3), "unknown variable '3'"),
+        (lambda net: tn.formats.dumps("net"), "expected a network"),
+        (lambda net: tn.formats.loads(None), "bytes or text"),
+        (lambda net: tn.MarkovNetwork(tn.Potential([], 1)), "a list of Potentials"),
+        (lambda net: tn.Potential(["a"], [1]).sum_out(3), "unknown variable '3'"),
+        (lambda net: tn.Potential(["a"], [1]).observe("a"), "expected a mapping"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(plant, call, cause):
+    with pytest.raises(tn.Error, match=cause):
+        call(plant)
 
 
 def test_evidence_by_position_takes_only_whole_numbers():
@@ -155,7 +197,10 @@ def test_a_link_moves_the_posterior_as_its_derivative_says():
     low, high = (build(0.4 + step).infer({"y": 1}).probability("b", 1) for step in (-1e-6, 1e-6))
     gradient = build(0.4).gradient({"y": 1}, of=("b", 1))
     assert gradient["y"]["links"]["a"] == pytest.approx((high - low) / 2e-6, rel=1e-6)
-    assert len(gradient.to_frame()) == 3 * 2 + 4
+    frame = gradient.to_frame()
+    assert len(frame) == 3 * 2 + 4
+    assert frame.iloc[3, [0, 1, 3, 4]].tolist() == ["b", "table", (1,), gradient["b"]["table"][1]]
+    assert frame.iloc[6].tolist() == ["y", "links", "a", (), gradient["y"]["links"]["a"]]
 
 
 def test_a_seed_fixes_samples(plant):

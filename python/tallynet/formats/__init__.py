@@ -7,7 +7,7 @@ from tallynet import _core
 from tallynet._files import FilePath, open_to_replace, read_bytes
 from tallynet._progress import Progress
 from tallynet.errors import FormatError, ModelError, ModelFormatError
-from tallynet.network import MarkovNetwork, Model, Network, from_core
+from tallynet.network import MarkovNetwork, Model, Network, core_of, from_core
 
 __all__ = ["read", "read_evidence"]
 
@@ -38,18 +38,20 @@ def write(
     """Saves a network with every digit, all or nothing, packed if the name ends in .gz."""
     chosen = _format(path, format)
     with open_to_replace(path) as stream:
-        _core.print_model(network.core, chosen, stream.write, progress)
+        _core.print_model(core_of(network), chosen, stream.write, progress)
 
 
 def loads(data: bytes | str, format: str = "tnet") -> Network | MarkovNetwork:
     """The network in the contents of a file."""
+    if not isinstance(data, bytes | str):
+        raise ModelError(f"the data must be bytes or text, not a {type(data).__name__}")
     return _parse(data.encode() if isinstance(data, str) else data, _named(format), "<text>", None)
 
 
 def dumps(network: Model, format: str = "tnet") -> bytes:
     """The contents of the file that `write` would make."""
     stream = io.BytesIO()
-    _core.print_model(network.core, _named(format), stream.write, None)
+    _core.print_model(core_of(network), _named(format), stream.write, None)
     return stream.getvalue()
 
 
@@ -62,7 +64,7 @@ def read_evidence(path: FilePath, network: Model | None = None) -> dict[str, str
     findings = _core.parse_evidence(read_bytes(path), os.fsencode(path))
     if network is None:
         return {str(variable): str(state) for variable, state in findings}
-    core = network.core
+    core = core_of(network)
     for variable, state in findings:
         if variable >= len(core) or state >= core.size(variable):
             cause = f"the network has no variable {variable} with a state {state}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tallynet.errors import ModelError
-from tallynet.interop._tables import Table, markov_tables, network_of, peer, tables_of
+from tallynet.interop._tables import Table, markov_tables, network_of, peer, states_of, tables_of
 from tallynet.network import MarkovNetwork, Model, Network
 
 
@@ -54,7 +54,7 @@ def _table(factor: Any, states: dict[Any, list[str]], node_first: bool) -> Table
 def to_pgmpy(network: Model) -> Any:
     """A DiscreteBayesianNetwork or a DiscreteMarkovNetwork. Gates become tables."""
     models, discrete = peer("pgmpy.models"), peer("pgmpy.factors.discrete")
-    states = {name: network.states(name) for name in network}
+    states = states_of(network)
     if not isinstance(network, Network):
         model = models.DiscreteMarkovNetwork()
         model.add_nodes_from(states)

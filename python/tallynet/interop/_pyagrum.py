@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from tallynet.errors import ModelError, TooLarge
-from tallynet.interop._tables import Table, markov_tables, network_of, peer, tables_of
+from tallynet.interop._tables import Table, markov_tables, network_of, peer, states_of, tables_of
 from tallynet.network import MarkovNetwork, Model, Network
 
 MOST_ENTRIES = 1 << 27
@@ -41,8 +41,8 @@ def to_pyagrum(network: Model) -> Any:
     gum = peer("pyagrum")
     bayesian = isinstance(network, Network)
     model = gum.BayesNet() if bayesian else peer("pyagrum.markov_random_field").MarkovRandomField()
-    for name in network:
-        model.add(gum.LabelizedVariable(name, name, network.states(name)))
+    for name, states in states_of(network).items():
+        model.add(gum.LabelizedVariable(name, name, states))
     if isinstance(network, Network):
         model.beginTopologyTransformation()
         for name in network:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet.errors import Error
-from tallynet.network import MarkovNetwork, Model, Network, from_core
+from tallynet.network import MarkovNetwork, Model, Network, core_of, from_core
 
 Table = tuple[Sequence[str], NDArray[np.float64]]
 """A scope, and an array with an axis for each of its variables. A node comes after its parents."""
@@ -28,8 +28,12 @@ def tables_of(network: Model) -> Iterator[Table]:
     """Each factor in order, with gates written out."""
     core, names = network.core, network.variables
     for factor in range(core.factor_count()):
-        scope = core.scope(factor)
-        yield [names[v] for v in scope], core.table(factor).reshape([*map(core.size, scope)])
+        yield [names[variable] for variable in core.scope(factor)], core.table(factor)
+
+
+def states_of(network: Model) -> dict[str, list[str]]:
+    core = core_of(network)
+    return {name: core.states(variable) for variable, name in enumerate(core.names())}
 
 
 def network_of(

@@ -6,6 +6,7 @@ from tallynet.network._evidence import Likelihood
 from tallynet.network._logic_nodes import And, NoisyAnd, NoisyMax, NoisyMin, NoisyOr, Not, Or
 from tallynet.network._model import Model
 from tallynet.network._network import Compression, MarkovNetwork, Network
+from tallynet.network._network import core_of as core_of
 from tallynet.network._network import from_core as from_core
 from tallynet.network._nodes import Bernoulli, Table
 from tallynet.network._posterior import Posterior

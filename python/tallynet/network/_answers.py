@@ -1,19 +1,22 @@
 """The results of plans, joint posteriors, explanations, samples and gradients."""
 
-from collections.abc import Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet.network._potential import Potential
 from tallynet.network._results import ByVariable, Stats
 from tallynet.network._views import listing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Joint:
     def to_potential(self) -> Potential:
         return Potential(self.variables, self.probabilities, self.states)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A column of probabilities, indexed by the joint states."""
         import pandas as pd
 
@@ -73,18 +76,16 @@ class Explanation:
     log_probability: float
     stats: Stats = field(repr=False)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(list(self.assignment.items()), columns=["variable", "state"])
 
 
-class Samples(ByVariable[NDArray[np.int32]]):
+class Samples(ByVariable["NDArray[np.int32]"]):
     """`samples[name]` holds, for each draw, the position of the variable's state."""
 
-    def __init__(
-        self, core: _core.Model, targets: NDArray[np.int32], draws: NDArray[np.int32]
-    ) -> None:
+    def __init__(self, core: _core.Model, targets: Sequence[int], draws: NDArray[np.int32]) -> None:
         self._core = core
         self._targets = targets
         self._draws = draws
@@ -93,16 +94,17 @@ class Samples(ByVariable[NDArray[np.int32]]):
         draws: NDArray[np.int32] = self._draws[self._position(variable)]
         return draws
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each draw and a categorical column of state names for each variable."""
         import pandas as pd
 
-        return pd.DataFrame(
-            {
-                name: pd.Categorical.from_codes(self[name], pd.Index(self.states(name)))
-                for name in self
-            }
-        )
+        kind_of = cache(lambda states: pd.CategoricalDtype(pd.Index(states)))
+        kinds = (kind_of(tuple(self._core.states(target))) for target in self._targets)
+        columns = {
+            name: pd.Categorical.from_codes(draws.copy(), dtype=kind, validate=False)
+            for name, draws, kind in zip(self, self._draws, kinds, strict=True)
+        }
+        return pd.DataFrame(columns, copy=False)
 
     def __repr__(self) -> str:
         return f"<Samples: {self._draws.shape[1]} draws of {listing(self.variables)}>"
@@ -133,15 +135,22 @@ class Gradient(Mapping[Any, dict[str, Any]]):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each number: node, parameter, parent, entry (an index) and derivative."""
         import pandas as pd
 
-        rows = [
-            (node, parameter, parent, entry, derivative)
+        arrays = [
+            ((node, parameter, parent), np.asarray(values))
             for node, parameters in self.items()
             for parameter, held in parameters.items()
             for parent, values in (held if isinstance(held, dict) else {None: held}).items()
-            for entry, derivative in np.ndenumerate(values)
         ]
-        return pd.DataFrame(rows, columns=["node", "parameter", "parent", "entry", "derivative"])
+        frame = pd.DataFrame(
+            [label for label, _ in arrays], columns=["node", "parameter", "parent"]
+        )
+        frame = frame.take(np.arange(len(arrays)).repeat([values.size for _, values in arrays]))
+        entries_of = cache(lambda shape: list(product(*map(range, shape))))
+        return frame.reset_index(drop=True).assign(
+            entry=[entry for _, values in arrays for entry in entries_of(values.shape)],
+            derivative=np.concatenate([[], *(values.ravel() for _, values in arrays)]),
+        )

@@ -1,12 +1,13 @@
 """The posteriors of a table of cases."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet._executors import Executor, map_tasks
 from tallynet._progress import Progress
 from tallynet.network._cases import Cases
@@ -16,23 +17,23 @@ from tallynet.network._views import escaped, html_table, listing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import NDArray
 
-Answer = tuple[list[int], list[NDArray[np.float64]], NDArray[np.float64], Figures]
+Answer = tuple[list[int], list["NDArray[np.float64]"], "NDArray[np.float64]", Figures]
 
 _TASKS = 32
 _MOST_TASK_ROWS = 1 << 14
 
 
-class BatchPosterior(ByVariable[NDArray[np.float64]]):
+class BatchPosterior(ByVariable["NDArray[np.float64]"]):
     """`result[name]` is rows x states, and `log_evidence` has an entry for each row.
 
     An impossible row has NaN posteriors and a log evidence of minus infinity.
     """
 
     def __init__(self, core: _core.Model, answer: Answer, cases: Cases) -> None:
-        targets, self._tables, self.log_evidence, figures = answer
+        self._targets, self._tables, self.log_evidence, figures = answer
         self._core = core
-        self._targets = np.array(targets, dtype=np.int32)
         self.stats = Stats(*figures)
         self._extra = cases.extra
         self._row_labels = cases.row_labels
@@ -50,11 +51,11 @@ class BatchPosterior(ByVariable[NDArray[np.float64]]):
         """The columns that are no variables."""
         return dict(self._extra)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The extra columns, then 'variable=state' columns, 'log_evidence' and 'impossible'."""
         import pandas as pd
 
-        *names, mark = result_columns(self._core, self._targets.tolist())
+        *names, mark = result_columns(self._core, self._targets)
         frame = pd.DataFrame(np.column_stack([*self._tables, self.log_evidence]), columns=names)
         frame[mark] = self.impossible
         extra = [
@@ -79,7 +80,7 @@ class BatchPosterior(ByVariable[NDArray[np.float64]]):
         return html_table(header, rows, f"{self._summary()}, {len(self)} targets")
 
 
-def result_columns(core: _core.Model, targets: list[int]) -> list[str]:
+def result_columns(core: _core.Model, targets: Iterable[int]) -> list[str]:
     names = [f"{core.name(target)}={state}" for target in targets for state in core.states(target)]
     return [*names, "log_evidence", "impossible"]
 

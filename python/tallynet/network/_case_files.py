@@ -40,7 +40,7 @@ class CaseStream:
         self._extra = [column for column, found in enumerate(matches) if found < 0]
         targets = query.targets()
         self.names = [table.names[column] for column in self._extra]
-        self.names += result_columns(core, list(range(len(core))) if targets is None else targets)
+        self.names += result_columns(core, range(len(core)) if targets is None else targets)
         self.rows = 0
         self.impossible_rows = 0
 

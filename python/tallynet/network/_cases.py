@@ -1,15 +1,18 @@
 """Turns a table of cases into state numbers."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet.errors import EvidenceError
 from tallynet.network._matching import match_cell, match_columns
 from tallynet.network._nodes import listed
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class Cases(NamedTuple):

@@ -1,18 +1,27 @@
 """What a query accepts as evidence."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
+from tallynet._arrays import np
 from tallynet.errors import EvidenceError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 NamedEvidence = Mapping[Any, Any]
 """For each observed variable a state's name, a number, a Boolean or a `Likelihood`."""
 
-Evidence = NamedEvidence | tuple[NDArray[np.integer[Any]], NDArray[np.integer[Any]]]
+Evidence = NamedEvidence | tuple["NDArray[np.integer[Any]]", "NDArray[np.integer[Any]]"]
 """Evidence by name, or the positions of the observed variables and those of their states."""
+
+
+def findings(evidence: NamedEvidence) -> Iterable[tuple[Any, Any]]:
+    if not hasattr(evidence, "items"):
+        raise EvidenceError(f"expected a mapping from variables to their states, not {evidence!r}")
+    return evidence.items()
 
 
 class Likelihood:

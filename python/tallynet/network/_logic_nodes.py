@@ -1,10 +1,10 @@
 """The gates that take a maximum: OR, AND and their noisy and graded forms."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tallynet import _core
 from tallynet.network._nodes import (
@@ -17,6 +17,9 @@ from tallynet.network._nodes import (
     mention,
     pairs,
 )
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 @dataclass

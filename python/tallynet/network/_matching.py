@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet.errors import EvidenceError
 
 UNOBSERVED = -1

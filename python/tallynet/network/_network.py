@@ -1,20 +1,24 @@
 """Bayesian and Markov networks."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet._progress import Progress
 from tallynet.errors import Error, ModelError
-from tallynet.network._evidence import NamedEvidence
+from tallynet.network._evidence import NamedEvidence, findings
 from tallynet.network._model import Model
 from tallynet.network._nodes import NodeKind, checked_name, state_names
 from tallynet.network._potential import Potential
 from tallynet.network._views import MOST_SHOWN, escaped, html_table, listing
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class Network(Model):
@@ -46,7 +50,7 @@ class Network(Model):
         return name
 
     def parents(self, variable: str) -> list[str]:
-        return [*map(self.core.name, self.core.scope(self.core.index(variable))[:-1])]
+        return self.core.parents(self.core.index(variable))
 
     def kind(self, variable: str) -> str:
         """'Table', or the name of the variable's gate, such as 'NoisyOr'."""
@@ -55,14 +59,13 @@ class Network(Model):
 
     def table(self, variable: str) -> NDArray[np.float64]:
         """A copy of P(variable | parents), with the axes of `Table`. A gate is written out."""
-        index = self.core.index(variable)
-        return self.core.table(index).reshape([*map(self.core.size, self.core.scope(index))])
+        return self.core.table(self.core.index(variable))
 
-    def do(self, settings: NamedEvidence | None = None, /, **named: object) -> "Network":
+    def do(self, settings: NamedEvidence | None = None, /, **named: object) -> Network:
         """A new network in which each variable has lost its parents and is fixed in its state."""
         core = self.core
         fixed = []
-        for name, value in {**(settings or {}), **named}.items():
+        for name, value in dict(findings({} if settings is None else settings), **named).items():
             index = core.index(name)
             fixed.append((core.name(index), core.state_name(index, core.state(index, value))))
         return _network_of(core.intervene(fixed))
@@ -73,17 +76,19 @@ class Network(Model):
         *,
         threads: int | None = None,
         progress: Progress | None = None,
-    ) -> "Compression":
+    ) -> Compression:
         """Finds the noisy-OR, noisy-MAX and counting gates that rounded tables were written from.
 
         A table becomes a gate if no entry changes by more than `tolerance`. This network stays as
         it is. Queries need no such call for tables that are gates to 12 digits.
         """
+        if not hasattr(tolerance, "__float__"):
+            raise ModelError(f"the tolerance must be a number, not {tolerance!r}")
         core, variables, errors, bound = self.core.compress(tolerance, threads, progress)
         changes = dict(zip(map(core.name, variables), errors, strict=True))
         return Compression(_network_of(core), max(errors, default=0.0), bound, changes)
 
-    def copy(self) -> "Network":
+    def copy(self) -> Network:
         """A network that starts as this one and grows by itself."""
         return _network_of(self.core)
 
@@ -122,6 +127,8 @@ class MarkovNetwork(Model):
 
     def __init__(self, potentials: Iterable[Potential]) -> None:
         cores = []
+        if not isinstance(potentials, Iterable):
+            raise ModelError(f"expected a list of Potentials, not a {type(potentials).__name__}")
         for potential in potentials:
             if not isinstance(potential, Potential):
                 raise ModelError(f"a Markov network is made of Potentials, not {potential!r}")
@@ -144,6 +151,13 @@ def _network_of(core: _core.Model) -> Network:
     network = Network.__new__(Network)
     Model.__init__(network, _core.Network(core))
     return network
+
+
+def core_of(network: Model) -> _core.Model:
+    """The C++ model of an argument that must be a network."""
+    if not isinstance(network, Model):
+        raise ModelError(f"expected a network of tallynet, not a {type(network).__name__}")
+    return network.core
 
 
 def from_core(core: _core.Model) -> Network | MarkovNetwork:

@@ -1,19 +1,24 @@
 """What the kinds of node share, and the two that are plain tables."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, Any
 
 from tallynet import _core
+from tallynet._arrays import np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 Parent = str | tuple[str, Any]
 """A parent's name, alone or beside the state in which it counts."""
 
 Parents = Iterable[Parent]
+
+_SETS = (set, frozenset)
 
 
 @dataclass
@@ -29,9 +34,17 @@ class NodeKind(ABC):
 
 def listed(items: Iterable[Any]) -> list[Any]:
     """A list of names, from one name or many; a mapping gives its (name, value) pairs."""
-    if isinstance(items, str):
+    if type(items) is list:
+        return list(items)
+    if isinstance(items, str) or not isinstance(items, Iterable):
         return [items]
     return list(items.items() if isinstance(items, Mapping) else items)
+
+
+def check_order(items: object, what: str) -> None:
+    """Refuses a set, whose order changes from run to run, where the order gives numbers meaning."""
+    if isinstance(items, _SETS) and len(items) > 1:
+        raise TypeError(f"{what} need an order, so give a list, not a set")
 
 
 def checked_name(name: object) -> str:
@@ -41,7 +54,10 @@ def checked_name(name: object) -> str:
 
 
 def state_names(states: Iterable[object]) -> list[str]:
-    names = [] if isinstance(states, str) else [str(state) for state in states]
+    check_order(states, "the states")
+    names = (
+        [*map(str, states)] if hasattr(states, "__iter__") and not isinstance(states, str) else []
+    )
     if not names:
         raise TypeError(f"states must be a list of names, not {states!r}")
     return names
@@ -93,5 +109,6 @@ class Table(NodeKind):
     parents: Iterable[str] = ()
 
     def _add_to(self, core: _core.Network, name: str, states: list[str]) -> None:
-        parents = [checked_name(parent) for parent in listed(self.parents)]
+        check_order(self.parents, "the parents")
+        parents = [*map(checked_name, listed(self.parents))]
         core.add_table(name, states, parents, np.asarray(self.values, dtype=float))

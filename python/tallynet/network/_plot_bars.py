@@ -11,7 +11,7 @@ from tallynet._names import printable
 from tallynet.errors import TooLarge
 from tallynet.network._nodes import listed
 from tallynet.network._posterior import Posterior
-from tallynet.network._views import bar_length, distribution, likeliest
+from tallynet.network._views import bar_length, likeliest
 
 BAR_COLOUR = "#4c78a8"
 CERTAIN_COLOUR = "#e08a3c"
@@ -53,7 +53,7 @@ def plot_bars(
             columns.append([])
         bars = columns[-1]
         first = bars[-1][0] + 1.6 if bars else 0
-        states = likeliest(distribution(posterior, name), _MOST_STATES)
+        states = likeliest(posterior._distribution(name), _MOST_STATES)
         for at, (state, probability) in enumerate(states):
             bars.append((first + at, f"{short(name, 28)} = {short(state, 20)}", probability))
 

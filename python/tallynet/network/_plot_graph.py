@@ -15,7 +15,7 @@ from tallynet.errors import TooLarge
 from tallynet.network._layers import Edge, arrange, depths_by_arcs, depths_by_distance
 from tallynet.network._plot_bars import BAR_COLOUR, CERTAIN_COLOUR, percent, short
 from tallynet.network._posterior import Posterior
-from tallynet.network._views import bar_length, distribution, likeliest
+from tallynet.network._views import bar_length, likeliest
 
 MOST_NODES = 500
 
@@ -48,7 +48,7 @@ def _box(core: _core.Model, variable: int, posterior: Posterior | None) -> _Box:
     name = core.name(variable)
     gate = core.gate_kind(variable) if core.is_bayesian else None
     notes = [] if gate is None else [gate.name]
-    states = distribution(posterior, name) if posterior is not None and name in posterior else []
+    states = posterior._distribution(name) if posterior is not None and name in posterior else []
     if len(states) > _MOST_STATES:
         notes.append(f"likeliest {_MOST_STATES} of {len(states)} states")
     return _Box(name, notes, likeliest(states, _MOST_STATES))

@@ -1,12 +1,13 @@
 """The marginal posteriors of one case."""
 
+from __future__ import annotations
+
+from array import array
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet._files import FilePath
 from tallynet.network import _views
 from tallynet.network._results import ByVariable, Figures, Stats
@@ -14,9 +15,10 @@ from tallynet.network._results import ByVariable, Figures, Stats
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from numpy.typing import NDArray
 
 
-class Posterior(ByVariable[NDArray[np.float64]]):
+class Posterior(ByVariable["NDArray[np.float64]"]):
     """`posterior[name]` is a variable's distribution, in the order of its states.
 
     `log_evidence` is the natural log of P(evidence), or of Z for a Markov network. Target i has
@@ -27,22 +29,30 @@ class Posterior(ByVariable[NDArray[np.float64]]):
     def __init__(
         self,
         core: _core.Model,
-        targets: NDArray[np.int32],
-        offsets: NDArray[np.uint64],
-        probabilities: NDArray[np.float64],
+        targets: bytes,
+        offsets: bytes,
+        probabilities: bytes,
         log_evidence: float,
         figures: Figures,
         approximate: bool,
         failures: list[str],
     ) -> None:
         self._core = core
-        self._targets = targets
-        self.offsets = offsets
-        self.probabilities = probabilities
+        self._targets = array("i", targets)
+        self._offsets = array("L", offsets)
+        self._numbers = array("d", probabilities)
         self.log_evidence = log_evidence
         self._figures = figures
         self.approximate = approximate
         self.failures = failures
+
+    @property
+    def probabilities(self) -> NDArray[np.float64]:
+        return np.frombuffer(self._numbers)
+
+    @property
+    def offsets(self) -> NDArray[np.uint64]:
+        return np.asarray(self._offsets)
 
     @property
     def stats(self) -> Stats:
@@ -50,7 +60,13 @@ class Posterior(ByVariable[NDArray[np.float64]]):
 
     def __getitem__(self, variable: str) -> NDArray[np.float64]:
         at = self._position(variable)
-        return self.probabilities[self.offsets[at] : self.offsets[at + 1]]
+        start = self._offsets[at]
+        return np.frombuffer(self._numbers, float, self._offsets[at + 1] - start, 8 * start)
+
+    def _distribution(self, variable: str) -> list[tuple[str, float]]:
+        at = self._position(variable)
+        numbers = self._numbers[self._offsets[at] : self._offsets[at + 1]]
+        return list(zip(self._core.states(self._targets[at]), numbers, strict=True))
 
     def probability(self, variable: str, state: object) -> float:
         """P(variable = state | evidence); the state is matched as in evidence."""
@@ -58,19 +74,19 @@ class Posterior(ByVariable[NDArray[np.float64]]):
 
     def to_dict(self) -> dict[str, dict[str, float]]:
         """{variable: {state: probability}}"""
-        return {name: dict(_views.distribution(self, name)) for name in self}
+        return {name: dict(self._distribution(name)) for name in self}
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row for each state of each target, in the columns variable, state and probability."""
         import pandas as pd
 
-        labels = [(name, state) for name in self for state in self.states(name)]
-        frame = pd.DataFrame(labels, columns=["variable", "state"])
-        return frame.assign(probability=self.probabilities.copy())
+        names = np.array(self.variables, dtype=object).repeat(np.diff(self.offsets).astype(int))
+        states = [state for target in self._targets for state in self._core.states(target)]
+        return pd.DataFrame({"variable": names, "state": states, "probability": self.probabilities})
 
     def plot(
         self, variables: str | Iterable[str] | None = None, path: FilePath | None = None
-    ) -> "Figure":
+    ) -> Figure:
         """A bar chart of some targets, or all. Saved to `path`, if given."""
         from tallynet.network._plot_bars import plot_bars
 

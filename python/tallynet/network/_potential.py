@@ -1,15 +1,18 @@
 """A table of non-negative numbers over named variables."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet.errors import ModelError
-from tallynet.network._evidence import Likelihood, NamedEvidence
-from tallynet.network._nodes import checked_name, listed, state_names
+from tallynet.network._evidence import Likelihood, NamedEvidence, findings
+from tallynet.network._nodes import check_order, checked_name, listed, state_names
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 
 class Potential:
@@ -27,7 +30,8 @@ class Potential:
         states: Mapping[str, Iterable[object]] | None = None,
     ) -> None:
         try:
-            names = [checked_name(name) for name in listed(variables)]
+            check_order(variables, "the variables")
+            names = [*map(checked_name, listed(variables))]
             array = np.asarray(values, dtype=float)
             named = {name: state_names(given) for name, given in dict(states or {}).items()}
         except (TypeError, ValueError) as error:
@@ -43,7 +47,7 @@ class Potential:
         self.core = _core.Potential([(name, named.get(name, size)) for name, size in axes], array)
 
     @classmethod
-    def _of(cls, core: _core.Potential) -> "Potential":
+    def _of(cls, core: _core.Potential) -> Potential:
         potential = cls.__new__(cls)
         potential.core = core
         return potential
@@ -55,33 +59,33 @@ class Potential:
     @property
     def values(self) -> NDArray[np.float64]:
         """A copy of the entries, with an axis for each variable."""
-        shape = [s if isinstance(s, int) else len(s) for _, s in self.core.declarations()]
-        return self.core.values().reshape(shape)
+        return self.core.values()
 
     def states(self, variable: str) -> list[str]:
-        _, states = self.core.declarations()[self.core.axis(variable)]
+        _, states = self.core.declarations()[self.core.axis(str(variable))]
         return [*map(str, range(states))] if isinstance(states, int) else states
 
-    def __mul__(self, other: "Potential") -> "Potential":
+    def __mul__(self, other: Potential) -> Potential:
         """The product, over this potential's variables and then the other's new ones."""
         if not isinstance(other, Potential):
             return NotImplemented
         return self._of(self.core.times(other.core))
 
-    def sum_out(self, *variables: str | Iterable[str]) -> "Potential":
-        return self._of(self.core.sum_out([name for given in variables for name in listed(given)]))
+    def sum_out(self, *variables: str | Iterable[str]) -> Potential:
+        names = [str(name) for given in variables for name in listed(given)]
+        return self._of(self.core.sum_out(names))
 
-    def observe(self, evidence: NamedEvidence) -> "Potential":
+    def observe(self, evidence: NamedEvidence) -> Potential:
         """Slices each observed variable away; a `Likelihood` weighs its variable, which stays."""
         core = self.core
-        for name, value in evidence.items():
+        for name, value in findings(evidence):
             if isinstance(value, Likelihood):
                 core = core.weigh(str(name), value.weights)
             else:
                 core = core.observe(str(name), value)
         return self._of(core)
 
-    def normalised(self) -> "Potential":
+    def normalised(self) -> Potential:
         return self._of(self.core.normalised())
 
     def __reduce__(self) -> tuple[Any, ...]:

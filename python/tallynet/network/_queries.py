@@ -4,8 +4,6 @@ import operator
 from collections.abc import Iterable
 from typing import Any, Literal
 
-import numpy as np
-
 from tallynet import _core
 from tallynet._executors import Executor
 from tallynet._progress import Progress
@@ -163,8 +161,7 @@ class Queries:
                 raise ModelError(f"{what} must be a whole number of 0 or more, not {number!r}")
         query = _core.Query(self.core, evidence, targets, "tally", memory, threads, progress)
         draws = query.sample(operator.index(count), operator.index(seed))
-        chosen = range(len(draws)) if targets is None else query.targets()
-        return Samples(self.core, np.array(chosen, dtype=np.int32), draws)
+        return Samples(self.core, query.targets() or range(len(draws)), draws)
 
     def gradient(
         self,

@@ -1,10 +1,7 @@
 """What the results of queries share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet.errors import EvidenceError
@@ -42,7 +39,7 @@ class ByVariable(Mapping[str, Value]):
     """
 
     _core: _core.Model
-    _targets: NDArray[np.int32]
+    _targets: Sequence[int]
     _positions: dict[int, int] | None = None
 
     def _position(self, name: str) -> int:
@@ -53,7 +50,7 @@ class ByVariable(Mapping[str, Value]):
         if variable < len(self._targets) and self._targets[variable] == variable:
             return variable
         if self._positions is None:
-            self._positions = {target: at for at, target in enumerate(self._targets.tolist())}
+            self._positions = {target: at for at, target in enumerate(self._targets)}
         if variable not in self._positions:
             raise _NotInResult(f"{name!r} was not among the targets of this query")
         return self._positions[variable]
@@ -64,10 +61,10 @@ class ByVariable(Mapping[str, Value]):
         return list(self)
 
     def states(self, variable: str) -> list[str]:
-        return self._core.states(int(self._targets[self._position(variable)]))
+        return self._core.states(self._targets[self._position(variable)])
 
     def __iter__(self) -> Iterator[str]:
-        return map(self._core.name, self._targets.tolist())
+        return map(self._core.name, self._targets)
 
     def __len__(self) -> int:
         return len(self._targets)
@@ -77,10 +74,10 @@ class ByVariable(Mapping[str, Value]):
     __hash__ = object.__hash__
 
     def __getstate__(self) -> dict[str, Any]:
-        declarations = [*map(self._core.declaration, self._targets.tolist())]
+        declarations = [*map(self._core.declaration, self._targets)]
         return {**vars(self), "_core": declarations, "_targets": None, "_positions": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._core = _core.Model.of_variables(state["_core"])
-        self._targets = np.arange(len(self._core), dtype=np.int32)
+        self._targets = range(len(self._core))

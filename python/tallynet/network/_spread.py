@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet._executors import Executor, map_tasks
 from tallynet._progress import Progress
 from tallynet.errors import ImpossibleEvidence, ModelError
@@ -104,7 +103,7 @@ def _mix(mixed: Posterior, part: Posterior) -> Posterior:
     total = float(np.logaddexp(mixed.log_evidence, part.log_evidence))
     old, new = (math.exp(each.log_evidence - total) for each in (mixed, part))
     # Dividing by the weights' own sum keeps a certain state at exactly 1.
-    mixed.probabilities = (old * mixed.probabilities + new * part.probabilities) / (old + new)
+    mixed.probabilities[:] = (old * mixed.probabilities + new * part.probabilities) / (old + new)
     mixed.log_evidence = total
     mixed._figures = mixed.stats.then(part.stats)
     return mixed

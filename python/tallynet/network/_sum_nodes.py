@@ -1,13 +1,16 @@
 """The gates that add: counts, thresholds and weighted sums."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from tallynet import _core
-from tallynet.network._nodes import NodeKind, Parents, flat, listed, mention
+from tallynet.network._nodes import NodeKind, Parents, check_order, flat, listed, mention
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 Noise = float | Sequence[float] | Mapping[str, float]
 """One probability for all parents, one for each in order, or some by name (the rest are 1)."""
@@ -45,7 +48,7 @@ def _leak(leak: ArrayLike | None) -> list[float]:
 
 
 def _add_count(
-    node: "Count | _Comparison",
+    node: Count | _Comparison,
     core: _core.Network,
     name: str,
     states: list[str],
@@ -53,6 +56,9 @@ def _add_count(
     output: ArrayLike | None = None,
 ) -> None:
     parents = [mention(parent) for parent in listed(node.parents)]
+    for noise in (node.sensitivity, node.specificity):
+        if hasattr(noise, "__len__") and not hasattr(noise, "keys"):
+            check_order(node.parents, "parents with a list of noises")
     core.add_count(
         name,
         states,

@@ -12,10 +12,6 @@ if TYPE_CHECKING:
 MOST_SHOWN = 40
 
 
-def distribution(posterior: "Posterior", name: str) -> list[tuple[str, float]]:
-    return list(zip(posterior.states(name), posterior[name].tolist(), strict=True))
-
-
 def likeliest(states: list[tuple[str, float]], most: int) -> list[tuple[str, float]]:
     """At most `most` states, the likeliest, in their declared order."""
     kept = sorted(range(len(states)), key=lambda at: -states[at][1])[:most]
@@ -26,7 +22,7 @@ def _rows(posterior: "Posterior", most: int | None) -> list[tuple[str, str, floa
     """(variable or '', state, probability); a row that stands for those left out has None."""
     rows: list[tuple[str, str, float | None]] = []
     for name in islice(posterior, most):
-        states = distribution(posterior, name)
+        states = posterior._distribution(name)
         shown = states if most is None else likeliest(states, most // 2)
         rows += [("" if at else name, *state) for at, state in enumerate(shown)]
         if len(shown) < len(states):
