@@ -2,7 +2,6 @@
 
 #include "bindings.hpp"
 #include "tallynet/errors.hpp"
-#include "tensor/delimited.hpp"
 
 namespace tallynet::bindings {
 namespace {
@@ -11,26 +10,62 @@ using namespace py::literals;
 using Shape = std::vector<std::int64_t>;
 
 template <class T>
-std::span<const T> view(const InputArray<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
-template <class T>
 py::array_t<T> read_only(std::span<const T> values, py::handle owner) {
   py::array_t<T> array(std::ssize(values), values.data(), owner);
   array.attr("setflags")("write"_a = false);
   return array;
 }
 
-void bind_sparse_tensor(py::module_& module) {
+/// Reads the array where it lies.
+IndexColumn column_of(const py::array& indices, py::ssize_t cells) {
+  if (indices.ndim() == 1 && indices.size() == cells &&
+      indices.strides(0) % indices.itemsize() == 0) {
+    const auto stride = indices.strides(0) / indices.itemsize();
+    if (py::isinstance<py::array_t<std::int32_t>>(indices)) {
+      return {static_cast<const std::int32_t*>(indices.data()), stride};
+    }
+    if (py::isinstance<py::array_t<std::int64_t>>(indices)) {
+      return {static_cast<const std::int64_t*>(indices.data()), stride};
+    }
+  }
+  throw ModelError("each mode needs a 32- or 64-bit index for each cell");
+}
+
+SparseTensor from_columns(const std::vector<py::array>& indices,
+                          const std::optional<InputArray<double>>& given, const Shape& shape) {
+  const auto cells = indices.empty() ? 0 : indices[0].size();
+  std::vector<IndexColumn> columns;
+  columns.reserve(indices.size());
+  for (const auto& column : indices) columns.push_back(column_of(column, cells));
+  const auto values = given ? std::span(given->data(), given->size()) : std::span<const double>();
+  const auto control = make_control({}, py::none());
+  return without_gil([&] { return SparseTensor(columns, cells, values, shape, control); });
+}
+
+void fill(const SparseTensor& tensor, py::array_t<double, py::array::c_style> dense) {
+  const auto& shape = tensor.shape();
+  if (!std::equal(shape.begin(), shape.end(), dense.shape(), dense.shape() + dense.ndim())) {
+    throw ModelError("the array does not have the tensor's shape");
+  }
+  double* entries = dense.mutable_data();
+  const py::gil_scoped_release released;
+  for (std::size_t cell = 0; cell < tensor.nonzeros(); ++cell) {
+    std::size_t at = 0;
+    for (int mode = 0; mode < tensor.order(); ++mode)
+      at = at * shape[mode] + tensor.index(cell, mode);
+    entries[at] = tensor.values()[cell];
+  }
+}
+
+}  // namespace
+
+void bind_tables(py::module_& module);
+
+void bind_tensor(py::module_& module) {
+  bind_tables(module);
   py::class_<SparseTensor>(module, "SparseTensor")
-      .def(py::init([](int order, const InputArray<std::int64_t>& indices,
-                       const InputArray<double>& values, const Shape& shape) {
-             const auto control = make_control({}, py::none());
-             return without_gil(
-                 [&] { return SparseTensor(order, view(indices), view(values), shape, control); });
-           }),
-           "order"_a, "indices"_a, "values"_a, "shape"_a)
+      .def(py::init(&from_columns), "columns"_a, "values"_a, "shape"_a)
+      .def("fill", &fill, "dense"_a, "Writes the nonzeros into a C-ordered array of doubles.")
       .def_property_readonly("shape", &SparseTensor::shape)
       .def_property_readonly(
           "indices",
@@ -48,45 +83,6 @@ void bind_sparse_tensor(py::module_& module) {
             return without_gil([&] { return self.finish(shape, control); });
           },
           "shape"_a);
-}
-
-auto split(std::string_view text, std::int64_t first_line, bool last, const std::string& file,
-           char separator, std::size_t width, bool keep_empty_rows) {
-  auto rows = without_gil([&] {
-    return split_rows(text, first_line, last, {file, separator, width, keep_empty_rows});
-  });
-  std::vector<std::pair<py::array_t<std::int32_t>, std::vector<std::string>>> columns;
-  columns.reserve(width);
-  for (auto& column : rows.columns) {
-    columns.emplace_back(to_array(std::move(column.codes)), std::move(column.texts));
-  }
-  return std::tuple(std::move(columns), to_array(std::move(rows.lines)),
-                    std::string(text.substr(rows.used)), rows.next_line);
-}
-
-using ColumnToJoin =
-    std::tuple<InputArray<double>, InputArray<std::int64_t>, std::vector<std::string>>;
-
-py::bytes join(const std::vector<ColumnToJoin>& given, py::ssize_t rows, char separator) {
-  std::vector<OutputColumn> columns;
-  for (const auto& [numbers, codes, texts] : given) {
-    if ((numbers.size() > 0 ? numbers.size() : codes.size()) != rows) {
-      throw ModelError("the columns of a table differ in length");
-    }
-    columns.push_back({view(numbers), view(codes), texts});
-  }
-  return without_gil([&] { return join_rows(columns, rows, separator); });
-}
-
-}  // namespace
-
-void bind_tensor(py::module_& module) {
-  bind_sparse_tensor(module);
-  module.def("split_rows", &split, "text"_a, "first_line"_a, "last"_a, "file"_a, "separator"_a,
-             "width"_a, "keep_empty_rows"_a,
-             "The columns as (codes, texts), each row's line, the unread text and its line.");
-  module.def("join_rows", &join, "columns"_a, "rows"_a, "separator"_a,
-             "Each column is (numbers, codes, texts), with either numbers or codes empty.");
 }
 
 }  // namespace tallynet::bindings

@@ -3,14 +3,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "tallynet/control.hpp"
 
 namespace tallynet {
+
+/// One mode's index of each cell: that of cell c is first[c * stride].
+struct IndexColumn {
+  std::variant<const std::int32_t*, const std::int64_t*> first;
+  std::ptrdiff_t stride = 1;
+};
 
 /// Non-negative values at a few cells of a tensor of two or more modes. Immutable.
 /// The cells are distinct, positive and in lexicographic order.
@@ -28,6 +36,10 @@ class SparseTensor {
   /// Throws ModelError naming the row, or TooLarge.
   SparseTensor(int order, std::span<const std::int64_t> indices, std::span<const double> values,
                std::span<const std::int64_t> shape = {}, const Control& control = {});
+  /// The same from a column for each mode. Empty `values` stand for ones.
+  SparseTensor(std::span<const IndexColumn> columns, std::size_t cells,
+               std::span<const double> values, std::span<const std::int64_t> shape = {},
+               const Control& control = {});
 
   [[nodiscard]] int order() const { return static_cast<int>(shape_.size()); }
   [[nodiscard]] const std::vector<std::int32_t>& shape() const { return shape_; }
@@ -41,8 +53,9 @@ class SparseTensor {
 
  private:
   std::vector<std::int32_t> shape_;
-  std::vector<std::int32_t> indices_;
-  std::vector<double> values_;
+  std::shared_ptr<const void> storage_;
+  std::span<const std::int32_t> indices_;
+  std::span<const double> values_;
 };
 
 /// Reads FROSTT text: on each line a cell's indices, from 1, then its value. '#' starts a comment.
@@ -50,23 +63,19 @@ class TnsReader {
  public:
   /// `file` names the source in errors.
   explicit TnsReader(std::string file);
+  TnsReader(TnsReader&& other) noexcept;
+  TnsReader& operator=(TnsReader&& other) noexcept;
+  ~TnsReader();
 
-  /// Takes the next whole lines. Throws FormatError.
+  /// Takes the next whole lines. Throws FormatError or TooLarge.
   void read(std::string_view lines);
   /// The tensor read so far. An empty `shape` is inferred.
   [[nodiscard]] SparseTensor finish(std::span<const std::int64_t> shape = {},
                                     const Control& control = {}) const;
 
  private:
-  void read_line(std::string_view line);
-
-  std::string file_;
-  std::size_t line_ = 0;
-  int order_ = 0;
-  std::int64_t largest_index_ = 0;
-  std::size_t line_of_largest_ = 0;
-  std::vector<std::int64_t> indices_;
-  std::vector<double> values_;
+  class Parser;
+  std::unique_ptr<Parser> parser_;
 };
 
 }  // namespace tallynet

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "poisson/array.hpp"
 #include "support/context.hpp"
 #include "tallynet/tensor.hpp"
+#include "tensor/array.hpp"
 
 namespace tallynet::poisson {
 

@@ -6,6 +6,7 @@
 #include "support/random.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/poisson.hpp"
+#include "tensor/cells.hpp"
 
 namespace tallynet {
 namespace {
@@ -50,8 +51,8 @@ std::pair<SparseTensor, SparseTensor> split_counts(const SparseTensor& tensor, d
   Context context(control);
   if (!(held_out > 0 && held_out < 1)) throw ModelError("held_out must lie between 0 and 1");
   Random random(seed, PoissonOptions::kMostStarts * 2ULL);  // A stream that no start uses.
-  std::vector<double> kept(tensor.nonzeros());
-  std::vector<double> held(tensor.nonzeros());
+  Array<double> kept(tensor.nonzeros());
+  Array<double> held(tensor.nonzeros());
   for (std::size_t cell = 0; cell < kept.size(); ++cell) {
     if (cell % 4096 == 0) context.poll();
     const double count = tensor.values()[cell];
@@ -62,10 +63,10 @@ std::pair<SparseTensor, SparseTensor> split_counts(const SparseTensor& tensor, d
     held[cell] = binomial_draw(count, held_out, random);
     kept[cell] = count - held[cell];
   }
-  const std::vector<std::int64_t> indices(tensor.indices().begin(), tensor.indices().end());
+  const auto columns = columns_of(tensor.indices(), tensor.order());
   const std::vector<std::int64_t> shape(tensor.shape().begin(), tensor.shape().end());
-  return {SparseTensor(tensor.order(), indices, kept, shape, control),
-          SparseTensor(tensor.order(), indices, held, shape, control)};
+  return {SparseTensor(columns, kept.size(), kept, shape, control),
+          SparseTensor(columns, held.size(), held, shape, control)};
 }
 
 }  // namespace tallynet

@@ -4,11 +4,11 @@
 #include <array>
 #include <charconv>
 #include <limits>
-#include <numeric>
+#include <utility>
 
 #include "support/context.hpp"
 #include "tallynet/errors.hpp"
-#include "tensor/cell_order.hpp"
+#include "tensor/cells.hpp"
 #include "tensor/counts.hpp"
 
 namespace tallynet {
@@ -18,21 +18,18 @@ constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
 
 std::string at_row(std::size_t row) { return "row " + std::to_string(row) + ": "; }
 
-void check_sizes(int order, std::size_t indices, std::size_t values,
-                 std::span<const std::int64_t> shape) {
-  if (order < 2 || order > SparseTensor::kMostModes) {
-    throw ModelError("a tensor has from 2 to " + std::to_string(SparseTensor::kMostModes) +
-                     " modes, not " + std::to_string(order));
-  }
-  if (indices != values * order) {
-    throw ModelError("there are " + std::to_string(values) + " values for " +
-                     std::to_string(indices / order) + " rows of indices");
-  }
-  if (!shape.empty() && std::ssize(shape) != order) {
+void check_order(std::int64_t order) {
+  if (order >= 2 && order <= SparseTensor::kMostModes) return;
+  throw ModelError("a tensor has from 2 to " + std::to_string(SparseTensor::kMostModes) +
+                   " modes, not " + std::to_string(order));
+}
+
+void check_sizes(std::size_t order, std::size_t cells, std::span<const std::int64_t> shape) {
+  if (!shape.empty() && shape.size() != order) {
     throw ModelError("the shape has " + std::to_string(shape.size()) + " modes, the indices " +
                      std::to_string(order));
   }
-  if (values > kMost) throw TooLarge("a tensor holds under 2^31 cells", values, kMost);
+  if (cells > kMost) throw TooLarge("a tensor holds under 2^31 cells", cells, kMost);
   for (const auto size : shape) {
     if (size < 0) throw ModelError("a mode cannot have size " + std::to_string(size));
     if (size > kMost) {
@@ -42,15 +39,21 @@ void check_sizes(int order, std::size_t indices, std::size_t values,
 }
 
 void check_values(std::span<const double> values) {
-  const auto bad = std::find_if_not(values.begin(), values.end(), is_count);
+  const auto bad =
+      std::find_if_not(values.begin(), values.end(), [](double value) { return is_count(value); });
   if (bad == values.end()) return;
   std::array<char, 32> digits{};
   std::to_chars(digits.data(), digits.data() + digits.size() - 1, *bad);
   throw ModelError(at_row(bad - values.begin()) + kCountRule + ", but this is " + digits.data());
 }
 
-[[noreturn]] void refuse_index(std::size_t row, int mode, std::int64_t index, std::int64_t bound,
-                               bool inferred) {
+[[noreturn]] void refuse_count(std::size_t values, std::size_t rows) {
+  throw ModelError("there are " + std::to_string(values) + " values for " + std::to_string(rows) +
+                   " rows of indices");
+}
+
+[[noreturn]] void refuse_index(std::size_t row, std::size_t mode, std::int64_t index,
+                               std::int64_t bound, bool inferred) {
   const auto what =
       at_row(row) + "index " + std::to_string(index) + " of mode " + std::to_string(mode);
   if (index < 0) throw ModelError(what + " is negative");
@@ -59,50 +62,68 @@ void check_values(std::span<const double> values) {
                  bound);
 }
 
+/// Checks and copies the indices. `sizes` becomes `shape`, or else just what the indices need.
+Array<std::int32_t> gather_indices(std::span<const IndexColumn> columns, std::size_t cells,
+                                   std::span<const std::int64_t> shape,
+                                   std::vector<std::int32_t>& sizes, Context& context) {
+  const auto order = columns.size();
+  const auto inferred_bound =
+      std::min(kMost, SparseTensor::kMostSpareSlices + static_cast<std::int64_t>(cells));
+  sizes.assign(shape.begin(), shape.end());
+  sizes.resize(order);
+  Array<std::int32_t> indices;
+  indices.reserve(cells * order);
+  for_blocks(cells, context, [&](std::size_t begin, std::size_t end) {
+    indices.resize(end * order);
+    for (std::size_t mode = 0; mode < order; ++mode) {
+      const auto bound = shape.empty() ? inferred_bound : shape[mode];
+      const auto copy = [&](const auto* first) {
+        const auto stride = columns[mode].stride;
+        auto size = sizes[mode];
+        for (auto row = begin; row < end; ++row) {
+          const std::int64_t index = first[static_cast<std::ptrdiff_t>(row) * stride];
+          if (index < 0 || index >= size) [[unlikely]] {
+            if (index < 0 || index >= bound) refuse_index(row, mode, index, bound, shape.empty());
+            size = static_cast<std::int32_t>(index + 1);
+          }
+          indices[row * order + mode] = static_cast<std::int32_t>(index);
+        }
+        sizes[mode] = size;
+      };
+      std::visit(copy, columns[mode].first);
+    }
+  });
+  return indices;
+}
+
+std::vector<IndexColumn> checked_columns(int order, std::span<const std::int64_t> indices,
+                                         std::size_t cells) {
+  check_order(order);
+  if (indices.size() != cells * order) refuse_count(cells, indices.size() / order);
+  return columns_of(indices, order);
+}
+
 }  // namespace
 
 SparseTensor::SparseTensor(int order, std::span<const std::int64_t> indices,
                            std::span<const double> values, std::span<const std::int64_t> shape,
+                           const Control& control)
+    : SparseTensor(checked_columns(order, indices, values.size()), values.size(), values, shape,
+                   control) {}
+
+SparseTensor::SparseTensor(std::span<const IndexColumn> columns, std::size_t cells,
+                           std::span<const double> values, std::span<const std::int64_t> shape,
                            const Control& control) {
   Context context(control);
-  check_sizes(order, indices.size(), values.size(), shape);
+  check_order(std::ssize(columns));
+  if (!values.empty() && values.size() != cells) refuse_count(values.size(), cells);
+  check_sizes(columns.size(), cells, shape);
   check_values(values);
-  shape_.assign(shape.begin(), shape.end());
-  shape_.resize(order);
-  const auto inferred_bound = std::min<std::int64_t>(kMost, kMostSpareSlices + std::ssize(values));
-  std::vector<std::int32_t> given(indices.size());
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    for (int mode = 0; mode < order; ++mode) {
-      const auto index = indices[row * order + mode];
-      const auto bound = shape.empty() ? inferred_bound : shape[mode];
-      if (index < 0 || index >= bound) refuse_index(row, mode, index, bound, shape.empty());
-      given[row * order + mode] = static_cast<std::int32_t>(index);
-      shape_[mode] = std::max(shape_[mode], static_cast<std::int32_t>(index + 1));
-    }
-  }
-
-  std::vector<int> modes(order);
-  std::iota(modes.begin(), modes.end(), 0);
-  const auto rows = cell_order(given, shape_, modes, context);
-  indices_.resize(given.size());
-  values_.resize(values.size());
-  std::size_t cells = 0;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (at % (1U << 20U) == 0) context.poll();
-    const std::size_t row = rows[at];
-    if (values[row] == 0) continue;
-    bool repeated = cells > 0;
-    for (int mode = 0; mode < order; ++mode) {
-      indices_[cells * order + mode] = given[row * order + mode];
-      repeated = repeated && index(cells - 1, mode) == given[row * order + mode];
-    }
-    if (!repeated) ++cells;
-    values_[cells - 1] += values[row];
-  }
-  indices_.resize(cells * order);
-  indices_.shrink_to_fit();
-  values_.resize(cells);
-  values_.shrink_to_fit();
+  auto indices = gather_indices(columns, cells, shape, shape_, context);
+  const auto stored = std::make_shared<Cells>(add_up(std::move(indices), values, shape_, context));
+  storage_ = stored;
+  indices_ = stored->indices;
+  values_ = stored->values;
 }
 
 }  // namespace tallynet

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <utility>
 
 #include "tallynet/errors.hpp"
 #include "tallynet/tensor.hpp"
+#include "tensor/cells.hpp"
 #include "tensor/counts.hpp"
 
 namespace tallynet {
@@ -17,79 +19,144 @@ bool parse(std::string_view word, Number& number) {
   return error == std::errc() && end == word.data() + word.size();
 }
 
-bool parse_value(std::string_view word, double& value) {
-  std::int64_t whole = 0;  // Most values are, and these parse faster.
-  if (!parse(word, whole)) return parse(word, value);
-  value = static_cast<double>(whole);
-  return true;
+/// Moves past up to 18 digits. Something else must follow them.
+std::int64_t read_digits(const char*& at) {
+  std::int64_t number = 0;
+  for (int left = 18; left > 0 && *at >= '0' && *at <= '9'; --left) {
+    number = number * 10 + (*at++ - '0');
+  }
+  return number;
 }
 
 std::string quoted(std::string_view word) { return "'" + std::string(word.substr(0, 40)) + "'"; }
 
 }  // namespace
 
-TnsReader::TnsReader(std::string file) : file_(std::move(file)) {}
+class TnsReader::Parser {
+ public:
+  explicit Parser(std::string file) : file_(std::move(file)) {}
 
-void TnsReader::read(std::string_view lines) {
-  if (line_ == 0 && lines.starts_with("\xEF\xBB\xBF")) lines.remove_prefix(3);
-  while (!lines.empty()) {
-    const auto end = std::min(lines.find('\n'), lines.size());
-    ++line_;
-    read_line(lines.substr(0, end));
-    lines.remove_prefix(std::min(end + 1, lines.size()));
+  void read(std::string_view lines) {
+    if (line_ == 0 && lines.starts_with("\xEF\xBB\xBF")) lines.remove_prefix(3);
+    while (!lines.empty()) {
+      if (order_ > 0 && lines.back() == '\n') lines.remove_prefix(read_plain_lines(lines));
+      if (lines.empty()) break;
+      const auto end = std::min(lines.find('\n'), lines.size());
+      ++line_;
+      read_line(lines.substr(0, end));
+      lines.remove_prefix(std::min(end + 1, lines.size()));
+    }
   }
-}
 
-void TnsReader::read_line(std::string_view line) {
-  const auto fail = [&](const std::string& cause) { throw FormatError(cause, file_, line_); };
-  int words = 0;
-  std::string_view word;
-  // A word is an index once another word follows it.
-  for (std::size_t at = 0; at < line.size() && line[at] != '#';) {
-    if (is_gap(line[at])) {
-      ++at;
-      continue;
+  [[nodiscard]] SparseTensor finish(std::span<const std::int64_t> shape,
+                                    const Control& control) const {
+    if (order_ == 0 && shape.empty()) throw FormatError("the file holds no cells", file_, 0);
+    const auto bound = SparseTensor::kMostSpareSlices + std::ssize(cells_.values);
+    if (shape.empty() && largest_index_ > bound) {
+      refuse_largest("is far past the number of cells; if it is meant, give the shape", bound);
     }
-    if (words > SparseTensor::kMostModes) {
-      fail("a tensor has at most " + std::to_string(SparseTensor::kMostModes) + " modes");
-    }
-    if (words++ > 0) {
-      std::int64_t index = 0;
-      if (!parse(word, index)) fail(quoted(word) + " is not an index");
-      if (index < 1) fail("index " + quoted(word) + ": the indices of a .tns file start at 1");
-      if (index > largest_index_) {
-        largest_index_ = index;
-        line_of_largest_ = line_;
-      }
-      indices_.push_back(index - 1);
-    }
-    const auto start = at;
-    while (at < line.size() && !is_gap(line[at]) && line[at] != '#') ++at;
-    word = line.substr(start, at - start);
+    const int order = order_ > 0 ? order_ : static_cast<int>(shape.size());
+    return {columns_of<std::int32_t>(cells_.indices, order), cells_.values.size(), cells_.values,
+            shape, control};
   }
-  if (words == 0) return;
-  if (order_ == 0 && words < 3) fail("expected two or more indices and a value, between spaces");
-  if (order_ == 0) order_ = words - 1;
-  if (words != order_ + 1) {
-    fail(std::to_string(words) + " numbers, but earlier lines have " + std::to_string(order_ + 1));
-  }
-  double value = 0;
-  if (!parse_value(word, value) || !is_count(value)) {
-    fail(kCountRule + (", but this is " + quoted(word)));
-  }
-  values_.push_back(value);
-}
 
-SparseTensor TnsReader::finish(std::span<const std::int64_t> shape, const Control& control) const {
-  if (order_ == 0 && shape.empty()) throw FormatError("the file holds no cells", file_, 0);
-  const auto bound = SparseTensor::kMostSpareSlices + std::ssize(values_);
-  if (shape.empty() && largest_index_ > bound) {
+ private:
+  [[noreturn]] void fail(const std::string& cause) const { throw FormatError(cause, file_, line_); }
+  [[noreturn]] void refuse_largest(const std::string& cause, std::int64_t bound) const {
     throw TooLarge(file_ + ":" + std::to_string(line_of_largest_) + ": index " +
-                       std::to_string(largest_index_) +
-                       " is far past the number of cells; if it is meant, give the shape",
+                       std::to_string(largest_index_) + " " + cause,
                    largest_index_, bound);
   }
-  return {order_ > 0 ? order_ : static_cast<int>(shape.size()), indices_, values_, shape, control};
+
+  /// Reads the usual lines fast: numbers, single gaps, and no index larger than those before.
+  /// Returns the bytes used; `read_line` takes any other line, and names what is wrong with it.
+  std::size_t read_plain_lines(std::string_view lines) {
+    const char* const end = lines.data() + lines.size();
+    const char* line = lines.data();
+    for (; line < end; ++line_) {
+      const char* at = line;
+      bool plain = true;
+      for (int mode = 0; plain && mode < order_; ++mode, ++at) {
+        const auto index = read_digits(at);
+        plain = is_gap(*at) && index >= 1 && index <= largest_index_;
+        cells_.indices.push_back(static_cast<std::int32_t>(index - 1));
+      }
+      if (!plain) break;
+      const char* const first = at;
+      auto value = static_cast<double>(read_digits(at));
+      if (*at != '\n') {
+        const auto [stop, error] = std::from_chars(first, end, value);
+        at = error == std::errc() && is_count(value) ? stop + (*stop == '\r' ? 1 : 0) : first;
+      }
+      if (at == first || *at != '\n') break;
+      cells_.values.push_back(value);
+      line = at + 1;
+    }
+    cells_.indices.resize(cells_.values.size() * order_);
+    return line - lines.data();
+  }
+
+  void add_index(std::string_view word) {
+    std::int64_t index = 0;
+    if (!parse(word, index)) fail(quoted(word) + " is not an index");
+    if (index < 1) fail("index " + quoted(word) + ": the indices of a .tns file start at 1");
+    if (index > largest_index_) {
+      largest_index_ = index;
+      line_of_largest_ = line_;
+      constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
+      if (index > kMost) refuse_largest("is too large; a mode has under 2^31 slices", kMost);
+    }
+    cells_.indices.push_back(static_cast<std::int32_t>(index - 1));
+  }
+
+  void read_line(std::string_view line) {
+    int words = 0;
+    std::string_view word;
+    // A word is an index once another word follows it.
+    for (std::size_t at = 0; at < line.size() && line[at] != '#';) {
+      if (is_gap(line[at])) {
+        ++at;
+        continue;
+      }
+      if (words > SparseTensor::kMostModes) {
+        fail("a tensor has at most " + std::to_string(SparseTensor::kMostModes) + " modes");
+      }
+      if (words++ > 0) add_index(word);
+      const auto start = at;
+      while (at < line.size() && !is_gap(line[at]) && line[at] != '#') ++at;
+      word = line.substr(start, at - start);
+    }
+    if (words == 0) return;
+    if (order_ == 0 && words < 3) fail("expected two or more indices and a value, between spaces");
+    if (order_ == 0) order_ = words - 1;
+    if (words != order_ + 1) {
+      fail(std::to_string(words) + " numbers, but earlier lines have " +
+           std::to_string(order_ + 1));
+    }
+    double value = 0;
+    if (!parse(word, value) || !is_count(value)) {
+      fail(kCountRule + (", but this is " + quoted(word)));
+    }
+    cells_.values.push_back(value);
+  }
+
+  std::string file_;
+  std::size_t line_ = 0;
+  int order_ = 0;
+  std::int64_t largest_index_ = 0;
+  std::size_t line_of_largest_ = 0;
+  Cells cells_;
+};
+
+TnsReader::TnsReader(std::string file) : parser_(std::make_unique<Parser>(std::move(file))) {}
+TnsReader::TnsReader(TnsReader&& other) noexcept = default;
+TnsReader& TnsReader::operator=(TnsReader&& other) noexcept = default;
+TnsReader::~TnsReader() = default;
+
+void TnsReader::read(std::string_view lines) { parser_->read(lines); }
+
+SparseTensor TnsReader::finish(std::span<const std::int64_t> shape, const Control& control) const {
+  return parser_->finish(shape, control);
 }
 
 }  // namespace tallynet

@@ -45,3 +45,11 @@ def protect(text: str) -> str:
 
 def unprotect(text: str) -> str:
     return text[1:] if text.startswith("'") and protect(text[1:]) == text else text
+
+
+def protect_all(texts: Iterable[str]) -> list[str]:
+    return [text if text[:1].isalnum() else protect(text) for text in texts]
+
+
+def unprotect_all(texts: Iterable[str]) -> list[str]:
+    return [unprotect(text) if "'" in text else text for text in texts]

@@ -1,23 +1,23 @@
 """Reads a table chunk by chunk."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain
 
 from tallynet import _core
 from tallynet._files import FilePath
-from tallynet._tabular._cells import Chunk, TextColumn, unprotect
+from tallynet._tabular._cells import Chunk, TextColumn, unprotect_all
 from tallynet._tabular._layout import Header, Layout, find_layout
 from tallynet._tabular._text import MOST_ROW_CHARACTERS, text_blocks
 from tallynet.errors import FormatError, TooLarge
 
 MOST_COLUMNS = 1 << 20
 # Rows that leave out their last cells are padded, which must not blow a small file up.
-_MOST_CHUNK_CELLS = 1 << 27
+_MOST_BLOCK_CELLS = 1 << 27
 
 
 class Table:
-    """An open table. Iterate over it, once, for its chunks; none is empty."""
+    """An open table. Iterate over it, or over `chunks`, once; no chunk is empty."""
 
     def __init__(
         self, path: FilePath, layout: Layout, blocks: Iterator[str], keep_empty_rows: bool
@@ -41,27 +41,30 @@ class Table:
         raise FormatError.at(self.path, self.header_line, cause)
 
     def __iter__(self) -> Iterator[Chunk]:
-        rest, width = "", len(self.names)
+        return self.chunks(range(len(self.names)))
+
+    def chunks(self, wanted: Sequence[int], least_lines: int = 0) -> Iterator[Chunk]:
+        """Only the `wanted` columns. The larger a chunk, the less often a text comes again."""
+        rest, width, marked, taken = "", len(self.names), False, self._line
+        reader = _core.TableReader(
+            str(self.path), self.separator, width, wanted, self._keep_empty_rows, self._line
+        )
         for block in chain(self._blocks, [None]):
             text = rest + (block or "")
-            if len(text) * width > _MOST_CHUNK_CELLS and self.separator == "\t":
+            if len(text) * width > _MOST_BLOCK_CELLS and self.separator == "\t":
                 cells = text.count("\n") * width
-                if cells > _MOST_CHUNK_CELLS:
+                if cells > _MOST_BLOCK_CELLS:
                     cause = f"most rows from here are far short of the table's {width} columns"
-                    raise FormatError.at(self.path, self._line, cause)
-            columns, lines, rest, self._line = _core.split_rows(
-                text,
-                self._line,
-                block is None or len(rest) > MOST_ROW_CHARACTERS,
-                str(self.path),
-                self.separator,
-                width,
-                self._keep_empty_rows,
-            )
-            if "'" in text:
-                columns = [(codes, list(map(unprotect, texts))) for codes, texts in columns]
-            if len(lines):
-                yield Chunk([TextColumn(*column) for column in columns], lines)
+                    raise FormatError.at(self.path, reader.line, cause)
+            rest = reader.read(text, block is None or len(rest) > MOST_ROW_CHARACTERS)
+            marked = marked or "'" in text
+            if block is None or reader.line - taken >= least_lines:
+                columns, lines = reader.take()
+                if marked:
+                    columns = [(codes, unprotect_all(texts)) for codes, texts in columns]
+                marked, taken = False, reader.line
+                if len(lines):
+                    yield Chunk([TextColumn(*column) for column in columns], lines)
 
 
 @contextmanager

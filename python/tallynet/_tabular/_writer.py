@@ -1,7 +1,7 @@
 """Writes a table chunk by chunk."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,26 +9,20 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._files import FilePath, format_suffix, open_to_replace
-from tallynet._tabular._cells import TextColumn, protect
+from tallynet._tabular._cells import TextColumn, protect_all
 
 Column = TextColumn | NDArray[Any] | Sequence[Any]
 
-_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^ | $')
 _NOTHING: NDArray[Any] = np.empty(0)
 
 
-def _spell(text: str) -> str:
-    text = protect(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
-def _prepare(column: Column) -> tuple[NDArray[Any], NDArray[Any], list[str]]:
+def _prepare(column: Column) -> tuple[NDArray[Any], NDArray[Any], tuple[str, ...]]:
     if isinstance(column, np.ndarray) and column.dtype.kind == "f":
-        return column, _NOTHING, []
+        return column, _NOTHING, ()
     if not isinstance(column, TextColumn):
         cells = column.tolist() if isinstance(column, np.ndarray) else column
         column = TextColumn.of("" if cell is None or cell != cell else str(cell) for cell in cells)
-    return _NOTHING, column.codes, list(map(_spell, column.texts))
+    return _NOTHING, column.codes, tuple(protect_all(column.texts))
 
 
 def write_rows(
@@ -41,8 +35,8 @@ def write_rows(
 
     Float arrays and TextColumns are the fast kinds. None and NaN become empty cells.
     """
-    write((separator.join(map(_spell, names)) + "\n").encode())
-    for chunk in chunks:
+    first_row = np.zeros(1, np.int32)
+    for chunk in chain([[TextColumn(first_row, [name]) for name in names]], chunks):
         columns = list(map(_prepare, chunk))
         numbers, codes, _ = columns[0]
         write(_core.join_rows(columns, max(len(numbers), len(codes)), separator))

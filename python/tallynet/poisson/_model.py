@@ -1,5 +1,7 @@
 """A fitted model, and what can be asked of it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +12,7 @@ from tallynet import _core
 from tallynet._files import FilePath
 from tallynet._names import printable
 from tallynet._progress import Progress
-from tallynet._tabular import write_table
+from tallynet._tabular import TextColumn, write_table
 from tallynet.errors import ModelError
 from tallynet.poisson._arguments import Floats, cp_parts, whole
 from tallynet.tensor import SparseTensor, as_tensor
@@ -26,7 +28,11 @@ _SAVED_NUMBERS = {"objective": float, "stop_reason": str, "kkt_violation": float
 _SAVED_ARRAYS = ("weights", "history", "seconds", "start_objectives")
 # A label with less of a component than this is not one of its labels.
 _LEAST_SHARE = 1e-6
-_CHUNK_ROWS = 1 << 16
+_CHUNK_ROWS = 1 << 12
+
+
+def _each_once(texts: Sequence[str]) -> TextColumn:
+    return TextColumn(np.arange(len(texts), dtype=np.int32), list(texts))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,7 +116,10 @@ class PoissonModel(Labelled):
         found: list[dict[str, list[tuple[str, float]]]] = [{} for _ in range(self.rank)]
         for mode, labels, factor in zip(self.modes, self.labels, self.factors, strict=True):
             for component, column in zip(found, factor.T, strict=True):
-                present = np.flatnonzero(column >= _LEAST_SHARE)
+                # No sample's leaders beat the whole column's, so few labels are left to sort.
+                sample = np.sort(column[:: max(math.isqrt(len(column) // (count + 1)), 1)])
+                least = sample[-count] if 0 < count <= len(sample) else 0
+                present = np.flatnonzero(column >= max(least, _LEAST_SHARE))
                 top = present[np.argsort(-column[present], kind="stable")[:count]]
                 component[mode] = [(labels[at], float(column[at])) for at in top]
         return found
@@ -160,10 +169,8 @@ class PoissonModel(Labelled):
         components = [str(number) for number in range(self.rank)]
         write_table(target / "weights.csv", ["component", "weight"], [[components, self.weights]])
         for number, (labels, factor) in enumerate(zip(self.labels, self.factors, strict=True)):
-            chunks = (
-                [labels[at : at + _CHUNK_ROWS], *factor[at : at + _CHUNK_ROWS].T]
-                for at in range(0, len(labels), _CHUNK_ROWS)
-            )
+            parts = (slice(at, at + _CHUNK_ROWS) for at in range(0, len(labels), _CHUNK_ROWS))
+            chunks = ([_each_once(labels[part]), *factor[part].T] for part in parts)
             names = [self.modes[number], *(f"component {name}" for name in components)]
             write_table(target / f"factor{number}.csv", names, chunks)
 

@@ -14,7 +14,7 @@ from tallynet.errors import ModelError
 from tallynet.poisson._arguments import Floats
 from tallynet.poisson._model import PoissonModel
 from tallynet.poisson._rank import RankChoice
-from tallynet.tensor._labels import series_order
+from tallynet.tensor._labels import is_series
 
 _MOST_COMPONENTS = 100
 _MOST_POINTS = 2000
@@ -26,9 +26,9 @@ def _short(label: str, most: int = 40) -> str:
     return printable(label if len(label) <= most else label[: most - 1] + "…")
 
 
-def _is_series(labels: Sequence[str], top: int) -> bool:
+def _is_drawn_in_order(labels: Sequence[str], top: int) -> bool:
     """Numbers and dates are drawn in order, names by rank."""
-    return 2 * top < len(labels) <= _MOST_POINTS and series_order(labels) is not None
+    return 2 * top < len(labels) <= _MOST_POINTS and is_series(labels)
 
 
 def _draw_series(
@@ -68,7 +68,7 @@ def plot_factors(model: PoissonModel, path: FilePath | None, top: int, component
     if not (1 <= components <= _MOST_COMPONENTS and 1 <= top <= 30):
         raise ModelError(f"draw from 1 to {_MOST_COMPONENTS} components and 1 to 30 top labels")
     tops = model.top_labels(top)[:components]
-    series = [_is_series(labels, top) for labels in model.labels]
+    series = [_is_drawn_in_order(labels, top) for labels in model.labels]
     tall = max(0.15 * top, 0.75)
     width = _LEFT + len(series) * (_WIDTH + _GAP)
     height = _TOP + len(tops) * (tall + _GAP)

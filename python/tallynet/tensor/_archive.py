@@ -1,5 +1,6 @@
 """The file that tensors and factorisations are saved in: an .npz with a JSON header."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
 from tallynet._files import FilePath, open_to_replace, read_bytes
@@ -20,15 +22,17 @@ _HEADER = "tallynet.json"
 def save_archive(
     path: FilePath, kind: str, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
 ) -> None:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        described = json.dumps({"kind": kind, "version": VERSION, **header})
-        archive.writestr(zipfile.ZipInfo(_HEADER), described)
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
     with open_to_replace(path) as stream:
-        stream.write(packed.getbuffer())
+        # A zip file is written with seeks, which a gzip stream cannot make.
+        target = io.BytesIO() if isinstance(stream, gzip.GzipFile) else stream
+        with zipfile.ZipFile(target, "w") as archive:
+            described = json.dumps({"kind": kind, "version": VERSION, **header})
+            archive.writestr(zipfile.ZipInfo(_HEADER), described)
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+        if isinstance(target, io.BytesIO):
+            stream.write(target.getbuffer())
 
 
 @contextmanager
@@ -49,7 +53,7 @@ def load_archive(
                 cause = f"this holds a {header['kind']}, not a {' or '.join(kinds)}"
                 raise FormatError.at(path, 0, cause)
             arrays = {
-                name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
+                name.removesuffix(".npy"): read_array(archive.open(name), allow_pickle=False)
                 for name in archive.namelist()
                 if name != _HEADER
             }

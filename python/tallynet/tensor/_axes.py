@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import repeat
 from typing import Any, overload
 
 import numpy as np
@@ -34,6 +34,11 @@ class Numbered(Sequence[str]):
         return isinstance(other, list) and len(other) == len(self) and other == self[:]
 
 
+def _texts(names: Iterable[object]) -> list[str]:
+    listed: list[Any] = list(names)
+    return listed if set(map(type, listed)) == {str} else list(map(str, listed))
+
+
 class Axes:
     """What a tensor hands on to its factorisations: `shape`, `modes` and `labels`."""
 
@@ -53,10 +58,11 @@ class Axes:
             )
         if len(given) != order:
             raise ModelError(f"there are {len(given)} lists of labels for {order} modes")
+        self._lookups: dict[int, dict[str, int]] = {}
         self.labels: list[Sequence[str]] = []
         for mode, size, names in zip(self.modes, self.shape, given, strict=True):
             names = Numbered(range(size)) if names is None else names
-            self.labels.append(names if isinstance(names, Numbered) else list(map(str, names)))
+            self.labels.append(names if isinstance(names, Numbered) else _texts(names))
             if len(self.labels[-1]) != size:
                 raise ModelError(f"'{mode}' has {size} slices but {len(self.labels[-1])} labels")
 
@@ -75,33 +81,48 @@ class Axes:
         """
         order = len(self.shape)
         if hasattr(cells, "columns"):
-            from tallynet.tensor._frames import label_rows
+            from tallynet.tensor._frames import label_columns
 
-            cells = label_rows(cells, self.modes)
+            columns = enumerate(label_columns(cells, self.modes))
+            return np.column_stack(
+                [self._indices(mode, texts).take(codes) for mode, (codes, texts) in columns]
+            )
         rows = np.atleast_2d(cells if isinstance(cells, np.ndarray) else np.array(cells, object))
         if rows.size == 0:
             return np.empty((0, order), dtype=np.int64)
         if rows.ndim != 2 or rows.shape[1] != order:
             raise ModelError(f"a cell has {order} indices or labels, one for each of {self.modes}")
         if rows.dtype.kind not in "iu":
-            rows = np.array([[self._index(*at) for at in enumerate(row)] for row in rows.tolist()])
-        if (outside := (rows < 0) | (rows >= self.shape)).any():
-            row = int(np.argmax(outside.any(axis=1)))
+            rows = np.column_stack([self._indices(*mode) for mode in enumerate(rows.T.tolist())])
+        if any(x.min() < 0 or x.max() >= size for x, size in zip(rows.T, self.shape, strict=True)):
+            row = int(np.argmax(((rows < 0) | (rows >= self.shape)).any(axis=1)))
             raise ModelError(f"row {row}: {rows[row].tolist()} is outside the shape {self.shape}")
         return rows.astype(np.int64, copy=False)
 
-    @cached_property
-    def _lookups(self) -> dict[int, dict[str, int]]:
-        return {}
+    def _lookup(self, mode: int) -> dict[str, int]:
+        """The index of each label, or -1 if several slices have it."""
+        if mode not in self._lookups:
+            labels = composed(list(self.labels[mode]))
+            lookup = dict(zip(labels, range(len(labels)), strict=True))
+            if len(lookup) < len(labels):
+                lookup |= {label: -1 for at, label in enumerate(labels) if lookup[label] != at}
+            self._lookups[mode] = lookup
+        return self._lookups[mode]
+
+    def _indices(self, mode: int, keys: list[Any]) -> NDArray[Any]:
+        kinds = set(map(type, keys))
+        if kinds == {int}:
+            return np.array(keys)
+        if kinds <= {str}:
+            found = np.fromiter(map(self._lookup(mode).get, keys, repeat(-1)), np.int64, len(keys))
+            if found.min(initial=0) >= 0:
+                return found
+        return np.array([self._index(mode, key) for key in keys])
 
     def _index(self, mode: int, key: object) -> int:
         if isinstance(key, int | np.integer):
             return int(key)
-        if mode not in self._lookups:
-            lookup = self._lookups[mode] = {}
-            for index, label in enumerate(map(composed, self.labels[mode])):
-                lookup[label] = -1 if label in lookup else index
-        found = self._lookups[mode].get(composed(key)) if isinstance(key, str) else None
+        found = self._lookup(mode).get(composed([key])[0]) if isinstance(key, str) else None
         if found is None or found < 0:
             problem = "no slice" if found is None else "several slices"
             raise ModelError(f"'{self.modes[mode]}' has {problem} labelled {key!r}")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tallynet.errors import ModelError
+from tallynet.tensor._axes import Axes
 from tallynet.tensor._read import read_tensor
 from tallynet.tensor._sparse import SparseTensor, real_array
 
@@ -32,7 +33,7 @@ def as_tensor(
     if hasattr(data, "tocoo"):
         coo = data.tocoo()
         coordinates = coo.coords if hasattr(coo, "coords") else (coo.row, coo.col)
-        return SparseTensor(np.column_stack(coordinates), coo.data, coo.shape)
+        return SparseTensor._from_columns(Axes(coo.shape), coordinates, coo.data)
     if hasattr(data, "subs"):
         return SparseTensor(data.subs.reshape(-1, len(data.shape)), data.vals.ravel(), data.shape)
     dense = real_array(data.data if hasattr(data, "to_sptensor") else data, "a tensor")
@@ -40,8 +41,11 @@ def as_tensor(
         raise ModelError(f"a tensor has two or more modes, not {dense.ndim}")
     if np.ma.is_masked(data):
         raise ModelError("a tensor cannot have masked cells: every cell left out counts as 0")
-    if (unfit := (dense < 0) | ~np.isfinite(dense)).any():
-        cell = tuple(np.argwhere(unfit)[0].tolist())
+    places = np.flatnonzero(dense != 0)
+    values = dense.take(places) if dense.flags.c_contiguous else dense.flat[places]
+    if (unfit := (values < 0) | ~np.isfinite(values)).any():
+        cell = tuple(map(int, np.unravel_index(places[np.argmax(unfit)], dense.shape)))
         raise ModelError(f"cell {cell}: a count must be finite and not negative: {dense[cell]}")
-    cells = np.nonzero(dense)
-    return SparseTensor(np.column_stack(cells), dense[cells], dense.shape)
+    return SparseTensor._from_columns(
+        Axes(dense.shape), np.unravel_index(places, dense.shape), values
+    )

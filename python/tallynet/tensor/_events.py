@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet._files import FilePath
-from tallynet._tabular import Chunk, Table, open_table
+from tallynet._tabular import Chunk, Table, TextColumn, open_table
 from tallynet._tabular._cells import NUMBER
 from tallynet.errors import FormatError, ModelError
-from tallynet.tensor._labels import composed, label_order
-from tallynet.tensor._sparse import SparseTensor
+from tallynet.tensor._labels import sorted_labels
+from tallynet.tensor._sparse import MOST_MODES, SparseTensor
 
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-# Cells held before repeated ones are first added up.
-_FEW_CELLS = 1 << 22
+# Repeated cells are added up this often, so a long log needs the memory of its tensor only.
+_CHUNK_LINES = 1 << 24
 
 
 def _counts(table: Table, chunk: Chunk, column: int) -> NDArray[np.float64]:
@@ -34,22 +34,36 @@ def _counts(table: Table, chunk: Chunk, column: int) -> NDArray[np.float64]:
     return numbers[codes]
 
 
-def _slices(table: Table, chunk: Chunk, column: int, known: dict[str, int]) -> NDArray[np.int64]:
-    codes, texts = chunk.columns[column]
-    if "" in texts:
-        cause = f"column '{table.names[column]}' is empty; give it a label or drop the row"
-        raise FormatError.at(table.path, chunk.line_of(column, texts.index("")), cause)
-    return np.array(
-        [known.get(text) or known.setdefault(composed(text), len(known)) for text in texts],
-        dtype=np.int64,
-    )[codes]
+def _added_up(table: Table, chunk: Chunk, modes: list[str]) -> SparseTensor:
+    """The chunk has a column for each mode, and then any counts."""
+    for at, (mode, (_, texts)) in enumerate(zip(modes, chunk.columns, strict=False)):
+        if not all(texts):
+            cause = f"column '{mode}' is empty; give it a label or drop the row"
+            raise FormatError.at(table.path, chunk.line_of(at, texts.index("")), cause)
+    counts = _counts(table, chunk, len(modes)) if len(chunk.columns) > len(modes) else None
+    return SparseTensor._labelled(modes, map(sorted_labels, chunk.columns[: len(modes)]), counts)
+
+
+def _sum(parts: list[SparseTensor]) -> SparseTensor:
+    if len(parts) == 1:
+        return parts[0]
+    columns = []
+    for mode in range(parts[0].ndim):
+        codes, texts = [], list[str]()
+        for part in parts:
+            codes.append(part.indices[:, mode] + len(texts))
+            texts += part.labels[mode]
+        columns.append(sorted_labels(TextColumn(np.concatenate(codes), texts)))
+    values = np.concatenate([part.values for part in parts])
+    return SparseTensor._labelled(parts[0].modes, columns, values)
 
 
 def _position(table: Table, column: str | int) -> int:
     if isinstance(column, str):
         return table.position(column)
-    if not 0 <= column < len(table.names):
-        raise ModelError(f"{table.path} has {len(table.names)} columns, so none numbered {column}")
+    if not isinstance(column, int | np.integer) or not 0 <= column < len(table.names):
+        most = len(table.names) - 1
+        raise ModelError(f"give a column's name, or its number from 0 to {most}, not {column!r}")
     return column
 
 
@@ -68,26 +82,15 @@ def read_events(
             chosen = [at for at, name in enumerate(table.names) if at != counted and (name or at)]
         else:
             chosen = [_position(table, column) for column in columns]
-        if len(chosen) < 2:
-            cause = f"a tensor needs two or more columns: {[table.names[at] for at in chosen]}"
+        modes = [table.names[at] or str(at + 1) for at in chosen]
+        if not 2 <= len(modes) <= MOST_MODES:
+            cause = f"a tensor needs from 2 to {MOST_MODES} columns: {modes[:40]}"
             raise FormatError.at(path, table.header_line, cause)
-        known: list[dict[str, int]] = [{} for _ in chosen]
-        cells, values, room = [], [], _FEW_CELLS
-        for chunk in table:
-            slices = [_slices(table, chunk, *mode) for mode in zip(chosen, known, strict=True)]
-            cells.append(np.column_stack(slices))
-            ones = np.ones(len(chunk.lines))
-            values.append(ones if counted is None else _counts(table, chunk, counted))
-            if sum(map(len, values)) > room:
-                so_far = SparseTensor(np.concatenate(cells), np.concatenate(values))
-                cells, values = [so_far.indices.astype(np.int64)], [so_far.values]
-                room = max(room, 4 * so_far.nnz)
-    if not cells:
+        parts: list[SparseTensor] = []
+        for chunk in table.chunks(chosen if counted is None else [*chosen, counted], _CHUNK_LINES):
+            parts.append(_added_up(table, chunk, modes))
+            if sum(part.nnz for part in parts) > 3 * parts[0].nnz:
+                parts = [_sum(parts)]
+    if not parts:
         raise FormatError.at(path, 0, "the table has no rows")
-    indices, labels = np.concatenate(cells), []
-    for mode, seen in enumerate(map(list, known)):
-        order = label_order(seen)
-        labels.append([seen[at] for at in order])
-        indices[:, mode] = np.argsort(order)[indices[:, mode]]
-    modes = [table.names[at] or str(at + 1) for at in chosen]
-    return SparseTensor(indices, np.concatenate(values), modes=modes, labels=labels)
+    return _sum(parts)

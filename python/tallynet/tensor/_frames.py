@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tallynet import _core
+from tallynet._tabular import TextColumn
 from tallynet.errors import ModelError
-from tallynet.tensor._labels import composed, label_order
+from tallynet.tensor._labels import composed, sorted_labels
 from tallynet.tensor._sparse import SparseTensor
 
 
@@ -19,18 +21,30 @@ def _column(frame: pd.DataFrame, name: Any) -> "pd.Series[Any]":
     return frame.iloc[:, names.index(name)]
 
 
-def _factorize(column: "pd.Series[Any]") -> tuple[NDArray[Any], list[str]]:
-    """Each row's slice, and the labels: categories as declared, anything else sorted."""
+def _texts(column: "pd.Series[Any]") -> TextColumn:
+    if isinstance(column.array, pd.arrays.NumpyExtensionArray) and (
+        encoded := _core.encode_texts(np.asarray(column.array))
+    ):
+        return TextColumn(*encoded)
     declared = isinstance(column.dtype, pd.CategoricalDtype)
-    codes, found = (column.cat.codes, column.cat.categories) if declared else pd.factorize(column)
-    if (missing := np.asarray(codes) < 0).any():
-        row = column.index[int(np.argmax(missing))]
+    found, kinds = (column.cat.codes, column.cat.categories) if declared else pd.factorize(column)
+    codes = np.asarray(found)
+    if codes.min(initial=0) < 0:
+        row = column.index[int(np.argmin(codes))]
         raise ModelError(f"row {row}: '{column.name}' is missing; give it a label or drop the row")
-    texts = [composed(str(text)) for text in found.astype(str)]
-    labels = list(dict.fromkeys(texts))  # 1 and "1" are one label.
-    if not declared:
-        labels = [labels[at] for at in label_order(labels)]
-    return pd.Index(labels).get_indexer(pd.Index(texts))[codes], labels
+    return TextColumn(codes, list(map(str, kinds.astype(str).tolist())))
+
+
+def _slices(column: "pd.Series[Any]") -> TextColumn:
+    """Categories stay as declared, and anything else is sorted."""
+    codes, texts = _texts(column)
+    if not all(texts) and (empty := codes == texts.index("")).any():
+        row = column.index[int(np.argmax(empty))]
+        raise ModelError(f"row {row}: '{column.name}' is empty; give it a label or drop the row")
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return sorted_labels(TextColumn(codes, texts))
+    places, labels = TextColumn.of(composed(texts))  # 1 and "1" are one label.
+    return TextColumn(places.take(codes), labels)
 
 
 def _counts(column: "pd.Series[Any]") -> NDArray[np.float64]:
@@ -46,23 +60,23 @@ def from_frame(frame: pd.DataFrame, columns: Sequence[Any] | None, count: Any) -
     modes = [name for name in frame.columns if name != count] if columns is None else list(columns)
     if len(modes) < 2:
         raise ModelError(f"a tensor needs two or more columns: {modes}")
-    codes, labels = zip(*(_factorize(_column(frame, name)) for name in modes), strict=True)
     values = None if count is None else _counts(_column(frame, count))
-    return SparseTensor(np.column_stack(codes), values, modes=modes, labels=labels)
+    return SparseTensor._labelled(modes, [_slices(_column(frame, name)) for name in modes], values)
 
 
-def label_rows(frame: pd.DataFrame, modes: Sequence[str]) -> NDArray[np.object_]:
-    """The labels under each mode's name, spelled as `from_frame` spells them."""
-    named = frame.rename(columns=str)
-    columns = (_factorize(_column(named, mode)) for mode in modes)
-    return np.column_stack([np.array(labels, dtype=object)[codes] for codes, labels in columns])
+def label_columns(frame: pd.DataFrame, modes: Sequence[str]) -> list[TextColumn]:
+    """The labels under each mode's name."""
+    named = frame.set_axis(list(map(str, frame.columns)), axis=1)
+    return [_texts(_column(named, mode)) for mode in modes]
 
 
 def to_frame(tensor: SparseTensor) -> pd.DataFrame:
-    columns = {}
-    for mode, labels, indices in zip(tensor.modes, tensor.labels, tensor.indices.T, strict=True):
-        used, codes = np.unique(indices, return_inverse=True)
-        columns[mode] = np.array([labels[at] for at in used], dtype=object)[codes]
-    frame = pd.DataFrame(columns)
-    frame.insert(tensor.ndim, "count", tensor.values.copy(), allow_duplicates=True)
+    columns: list[Any] = []
+    for labels, indices in zip(tensor.labels, tensor.indices.T, strict=True):
+        if len(labels) > tensor.nnz:  # Most slices are empty, and there may be billions.
+            used, indices = np.unique(indices, return_inverse=True)
+            labels = [labels[at] for at in used.tolist()]
+        columns.append(pd.Index(labels[:]).array.take(indices))
+    frame = pd.DataFrame(dict(enumerate([*columns, tensor.values.copy()])), copy=False)
+    frame.columns = pd.Index([*tensor.modes, "count"])
     return frame

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tallynet import _core
 from tallynet._files import FilePath, format_suffix
+from tallynet._tabular import TextColumn
 from tallynet.errors import ModelError, TooLarge
 from tallynet.tensor._archive import save_archive
 from tallynet.tensor._axes import Axes, Labelled
@@ -16,6 +17,7 @@ from tallynet.tensor._axes import Axes, Labelled
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_MODES = 32
 MOST_DENSE_CELLS = 1 << 28
 
 
@@ -27,14 +29,25 @@ def real_array(values: ArrayLike, what: str) -> NDArray[Any]:
         raise ModelError(f"{what} must be an array of real numbers ({error})") from None
 
 
-def _whole(values: ArrayLike, what: str) -> NDArray[np.int64]:
+def _whole(values: ArrayLike, what: str) -> NDArray[Any]:
+    """As the core takes them: integers of 32 or 64 bits."""
     array = real_array(values, what)
-    if array.dtype.kind in "fu":
+    if array.dtype in (np.int32, np.int64) and array.flags.aligned:
+        return array
+    if array.dtype.kind == "f" or array.itemsize == 8:
         unfit = (array != np.round(array)) | (np.abs(array.astype(float)) >= 2.0**63)
         if unfit.any():
             row = np.argwhere(np.atleast_1d(unfit))[0][0]
             raise ModelError(f"row {row}: {what} must be whole numbers below 2^63")
-    return array.astype(np.int64, copy=False)
+    return array.astype(np.int32 if array.itemsize <= 2 else np.int64)
+
+
+def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers in as few bytes as hold them; most files shrink to a third."""
+    if (largest := array.max(initial=0)) >= 1 << 16:
+        return array
+    narrow = array.astype(np.min_scalar_type(int(largest)))
+    return narrow if array.dtype.kind == "i" or np.array_equal(narrow, array) else array
 
 
 class SparseTensor(Labelled):
@@ -59,10 +72,12 @@ class SparseTensor(Labelled):
         cells = _whole(indices, "indices")
         if cells.size == 0 and cells.ndim == 1:
             cells = cells.reshape(0, len(sizes))
-        counts = np.ones(cells.shape[:1]) if values is None else real_array(values, "values")
-        if cells.ndim != 2 or counts.ndim != 1:
+        counts = None if values is None else real_array(values, "values")
+        if cells.ndim != 2 or (counts is not None and counts.ndim != 1):
             raise ModelError("give a row of indices and one value for each cell")
-        self.core = _core.SparseTensor(cells.shape[1], cells, counts, sizes)
+        if counts is not None and len(counts) != len(cells):
+            raise ModelError(f"there are {len(counts)} values for {len(cells)} rows of indices")
+        self.core = _core.SparseTensor(list(cells.T), counts, sizes)
         self.axes = Axes(self.core.shape, modes, labels)
 
     @classmethod
@@ -74,6 +89,21 @@ class SparseTensor(Labelled):
     @classmethod
     def _on(cls, axes: Axes, indices: ArrayLike, values: ArrayLike) -> "SparseTensor":
         return cls._of(cls(indices, values, axes.shape).core, axes)
+
+    @classmethod
+    def _from_columns(
+        cls, axes: Axes, columns: Iterable[NDArray[Any]], values: NDArray[Any] | None
+    ) -> "SparseTensor":
+        indices = [_whole(column, "indices") for column in columns]
+        counts = None if values is None else real_array(values, "values")
+        return cls._of(_core.SparseTensor(indices, counts, axes.shape), axes)
+
+    @classmethod
+    def _labelled(
+        cls, modes: Iterable[object], columns: Iterable[TextColumn], values: NDArray[Any] | None
+    ) -> "SparseTensor":
+        codes, labels = zip(*columns, strict=True)
+        return cls._from_columns(Axes(list(map(len, labels)), modes, labels), codes, values)
 
     def __reduce__(self) -> tuple[object, ...]:
         return self._on, (self.axes, self.indices, self.values)
@@ -104,7 +134,7 @@ class SparseTensor(Labelled):
             message = f"{cells:,} cells are too many to make dense"
             raise TooLarge(message, 8 * cells, 8 * MOST_DENSE_CELLS)
         dense = np.zeros(self.shape)
-        dense[tuple(self.indices.T)] = self.values
+        self.core.fill(dense)
         return dense
 
     def to_frame(self) -> "pd.DataFrame":
@@ -116,11 +146,12 @@ class SparseTensor(Labelled):
     def to_pyttb(self) -> Any:
         from pyttb import sptensor
 
-        return sptensor(self.indices.astype(np.int64), self.values[:, None], self.shape)
+        indices = self.indices.astype(np.int64, order="F")
+        return sptensor(indices, self.values[:, None].copy(), self.shape, copy=False)
 
     def save(self, path: FilePath) -> None:
         """Writes an .npz file, labels included, for `read_tensor`."""
         if format_suffix(path) != ".npz":
             raise ModelError(f"a tensor is saved as .npz, which '{path}' does not end in")
-        arrays: dict[str, NDArray[Any]] = {"indices": self.indices, "values": self.values}
+        arrays = {"indices": _narrowed(self.indices), "values": _narrowed(self.values)}
         save_archive(path, "tensor", {"axes": self.axes.to_json()}, arrays)

@@ -1,0 +1,32 @@
+// Arrays with an entry for each cell: aligned to a vector and, when large, on huge pages. On small
+// pages, first touching one costs more than sorting it, and a pass over it is a fifth slower.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <vector>
+
+#include "support/aligned.hpp"
+
+namespace tallynet {
+
+template <class T>
+struct ArrayAllocator {
+  using value_type = T;
+
+  ArrayAllocator() = default;
+  template <class U>
+  explicit ArrayAllocator(const ArrayAllocator<U>& /*other*/) {}
+  bool operator==(const ArrayAllocator&) const = default;
+
+  T* allocate(std::size_t count) {
+    const std::size_t bytes = count * sizeof(T);
+    return static_cast<T*>(allocate_aligned(bytes, bytes >= kHugePage / 4 ? kHugePage : 64));
+  }
+  void deallocate(T* memory, std::size_t /*count*/) { std::free(memory); }
+};
+
+template <class T>
+using Array = std::vector<T, ArrayAllocator<T>>;
+
+}  // namespace tallynet
