@@ -19,6 +19,7 @@ __all__: list[str] = [
     "Potential",
     "Query",
     "SparseTensor",
+    "TableReader",
     "TnsReader",
     "add_bernoullis",
     "add_observed_counts",
@@ -30,6 +31,7 @@ __all__: list[str] = [
     "columns_of",
     "cp_apr",
     "distinct_cells",
+    "encode_texts",
     "format_of",
     "held_out_likelihood",
     "instruction_set",
@@ -47,8 +49,8 @@ __all__: list[str] = [
     "rank_one_sequence",
     "rank_one_tensor",
     "rank_one_vandermonde",
+    "sort_naturally",
     "split_counts",
-    "split_rows",
     "suggest_name",
     "thread_limit",
     "to_identifier",
@@ -389,14 +391,42 @@ class NodeList:
         entries: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
     ) -> None: ...
 
+class TableReader:
+    def __init__(
+        self,
+        file: str,
+        separator: str,
+        width: typing.SupportsInt | typing.SupportsIndex,
+        wanted: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+        keep_empty_rows: bool,
+        line: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+    def read(self, text: str, last: bool) -> str:
+        """
+        Returns the text of a row that is not yet whole.
+        """
+    def take(
+        self,
+    ) -> tuple[
+        list[tuple[numpy.typing.NDArray[numpy.int32], list[str]]], numpy.typing.NDArray[numpy.int64]
+    ]:
+        """
+        The columns as (codes, texts), and each row's line.
+        """
+    @property
+    def line(self) -> int: ...
+
 class SparseTensor:
     def __init__(
         self,
-        order: typing.SupportsInt | typing.SupportsIndex,
-        indices: typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
-        values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
+        columns: collections.abc.Sequence[numpy.ndarray],
+        values: typing.Annotated[numpy.typing.ArrayLike, numpy.float64] | None,
         shape: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
     ) -> None: ...
+    def fill(self, dense: typing.Annotated[numpy.typing.ArrayLike, numpy.float64]) -> None:
+        """
+        Writes the nonzeros into a C-ordered array of doubles.
+        """
     @property
     def indices(self) -> numpy.typing.NDArray[numpy.int32]: ...
     @property
@@ -533,6 +563,13 @@ def cp_apr(
     progress: typing.Any,
 ) -> dict: ...
 def distinct_cells(cells: list) -> tuple[numpy.typing.NDArray[numpy.int32], list]: ...
+def encode_texts(
+    cells: numpy.ndarray,
+) -> tuple[numpy.typing.NDArray[numpy.int32], list[str]] | None:
+    """
+    (codes, texts) for an array of str objects, else None.
+    """
+
 def format_of(path: bytes) -> Format: ...
 def held_out_likelihood(
     model: tuple[
@@ -553,7 +590,7 @@ def join_rows(
         tuple[
             typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
             typing.Annotated[numpy.typing.ArrayLike, numpy.int64],
-            collections.abc.Sequence[str],
+            tuple,
         ]
     ],
     rows: typing.SupportsInt | typing.SupportsIndex,
@@ -651,6 +688,11 @@ def rank_one_vandermonde(
 ) -> tuple[
     numpy.typing.NDArray[numpy.float64], numpy.typing.NDArray[numpy.float64], float, float, float
 ]: ...
+def sort_naturally(texts: list[str]) -> tuple[numpy.typing.NDArray[numpy.int32], list[str]]:
+    """
+    Each text's place, and the distinct texts with 'a9' before 'a10'.
+    """
+
 def split_counts(
     tensor: SparseTensor,
     held_out: typing.SupportsFloat | typing.SupportsIndex,
@@ -658,24 +700,6 @@ def split_counts(
     threads: int | None,
     progress: typing.Any,
 ) -> tuple[SparseTensor, SparseTensor]: ...
-def split_rows(
-    text: str,
-    first_line: typing.SupportsInt | typing.SupportsIndex,
-    last: bool,
-    file: str,
-    separator: str,
-    width: typing.SupportsInt | typing.SupportsIndex,
-    keep_empty_rows: bool,
-) -> tuple[
-    list[tuple[numpy.typing.NDArray[numpy.int32], list[str]]],
-    numpy.typing.NDArray[numpy.int64],
-    str,
-    int,
-]:
-    """
-    The columns as (codes, texts), each row's line, the unread text and its line.
-    """
-
 def suggest_name(name: str, known: collections.abc.Sequence[str]) -> str: ...
 def thread_limit(threads: int | None) -> int:
     """

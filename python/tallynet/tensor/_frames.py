@@ -28,7 +28,7 @@ def _texts(column: "pd.Series[Any]") -> TextColumn:
         return TextColumn(*encoded)
     declared = isinstance(column.dtype, pd.CategoricalDtype)
     found, kinds = (column.cat.codes, column.cat.categories) if declared else pd.factorize(column)
-    codes = np.asarray(found)
+    codes: NDArray[Any] = np.asarray(found)
     if codes.min(initial=0) < 0:
         row = column.index[int(np.argmin(codes))]
         raise ModelError(f"row {row}: '{column.name}' is missing; give it a label or drop the row")
