@@ -1,7 +1,7 @@
 """Generated networks, and what the suites that time them share."""
 
+import gc
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,14 @@ from suites._peers import in_child
 
 Nodes = list[tuple[str, list[str], np.ndarray]]
 
-# Seconds for the repeats of one timing. These suites have hundreds of short rows.
-best_of_few = partial(best_time, budget=0.05)
+
+def best_of_few(run: Callable[..., Any], prepare: Callable[[], Any] | None = None) -> tuple:
+    """For suites of many short rows. One sweep of the peers' objects would outlast most."""
+    gc.disable()
+    try:
+        return best_time(run, prepare, budget=0.05)
+    finally:
+        gc.enable()
 
 
 def sizes(settings: Settings, small: int, large: int) -> Iterator[tuple[str, int]]:

@@ -65,9 +65,11 @@ def to_pgmpy(network: Model) -> Any:
         return model
     model = models.DiscreteBayesianNetwork()
     model.add_nodes_from(states)
+    # pgmpy's own method would search for a cycle at each arc.
+    arcs = ((parent, node) for node in states for parent in network.parents(node))
+    peer("networkx").DiGraph.add_edges_from(model, arcs, weight=None)
     for scope, values in tables_of(network):
         *parents, node = scope
-        model.add_edges_from([(parent, node) for parent in parents])
         columns = values.reshape(-1, values.shape[-1]).T
         names = {name: states[name] for name in scope}
         # add_cpds would search all earlier tables for each new one.

@@ -1,4 +1,4 @@
-"""The results of plans, joint posteriors, explanations, samples and gradients."""
+"""The results of plans, joint posteriors, explanations, samples, gradients and compression."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from tallynet.network._views import listing
 if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
+
+    from tallynet.network._network import Network
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,16 @@ class Gradient(Mapping[Any, dict[str, Any]]):
         frame = frame.take(np.arange(len(arrays)).repeat([values.size for _, values in arrays]))
         entries_of = cache(lambda shape: list(product(*map(range, shape))))
         return frame.reset_index(drop=True).assign(
-            entry=[entry for _, values in arrays for entry in entries_of(values.shape)],
+            entry=pd.Series([entry for _, values in arrays for entry in entries_of(values.shape)]),
             derivative=np.concatenate([[], *(values.ravel() for _, values in arrays)]),
         )
+
+
+@dataclass(frozen=True)
+class Compression:
+    """A network with gates in the place of tables, and the error that this brings."""
+
+    network: Network
+    largest_error: float  # Of any entry.
+    probability_error: float  # No event's probability changes by more.
+    errors: dict[str, float] = field(repr=False)  # The largest in each table that was replaced.

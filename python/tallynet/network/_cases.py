@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tallynet import _core
 from tallynet._arrays import np
 from tallynet.errors import EvidenceError
+from tallynet.network._arguments import listed
 from tallynet.network._matching import match_cell, match_columns
-from tallynet.network._nodes import listed
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tallynet import _core
-from tallynet.network._nodes import (
-    NodeKind,
+from tallynet.network._arguments import (
     Parent,
     Parents,
     checked_name,
@@ -17,6 +16,7 @@ from tallynet.network._nodes import (
     mention,
     pairs,
 )
+from tallynet.network._nodes import NodeKind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from tallynet import _core
 from tallynet._files import FilePath
 from tallynet._progress import Progress
+from tallynet.network._arguments import listed
 from tallynet.network._evidence import Evidence
-from tallynet.network._nodes import listed
 from tallynet.network._posterior import Posterior
 from tallynet.network._queries import Names, Queries
 

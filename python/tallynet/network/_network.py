@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tallynet import _core
 from tallynet._arrays import np
 from tallynet._progress import Progress
 from tallynet.errors import Error, ModelError
+from tallynet.network._arguments import checked_name, state_names
 from tallynet.network._evidence import NamedEvidence, findings
 from tallynet.network._model import Model
-from tallynet.network._nodes import NodeKind, checked_name, state_names
 from tallynet.network._potential import Potential
 from tallynet.network._views import MOST_SHOWN, escaped, html_table, listing
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from tallynet.network._answers import Compression
+    from tallynet.network._nodes import NodeKind
 
 
 class Network(Model):
@@ -82,6 +84,8 @@ class Network(Model):
         A table becomes a gate if no entry changes by more than `tolerance`. This network stays as
         it is. Queries need no such call for tables that are gates to 12 digits.
         """
+        from tallynet.network._answers import Compression
+
         if not hasattr(tolerance, "__float__"):
             raise ModelError(f"the tolerance must be a number, not {tolerance!r}")
         core, variables, errors, bound = self.core.compress(tolerance, threads, progress)
@@ -108,16 +112,6 @@ class Network(Model):
         )
         header = ("variable", "kind", "states", "parents")
         return html_table(header, ([*map(escaped, row)] for row in rows), repr(self)[1:-1])
-
-
-@dataclass(frozen=True)
-class Compression:
-    """A network with gates in the place of tables, and the error that this brings."""
-
-    network: Network
-    largest_error: float  # Of any entry.
-    probability_error: float  # No event's probability changes by more.
-    errors: dict[str, float] = field(repr=False)  # The largest in each table that was replaced.
 
 
 class MarkovNetwork(Model):

@@ -9,7 +9,7 @@ from tallynet._figures import drawing
 from tallynet._files import FilePath
 from tallynet._names import printable
 from tallynet.errors import TooLarge
-from tallynet.network._nodes import listed
+from tallynet.network._arguments import listed
 from tallynet.network._posterior import Posterior
 from tallynet.network._views import bar_length, likeliest
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from tallynet import _core
 from tallynet._arrays import np
 from tallynet.errors import ModelError
+from tallynet.network._arguments import check_order, checked_name, listed, state_names
 from tallynet.network._evidence import Likelihood, NamedEvidence, findings
-from tallynet.network._nodes import check_order, checked_name, listed, state_names
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray

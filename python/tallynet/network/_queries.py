@@ -1,20 +1,25 @@
-"""Every query of a network. The work is done in C++."""
+"""Every query of a network. The work is done in C++.
+
+Each imports what only it needs, which keeps start-up short.
+"""
+
+from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from tallynet import _core
 from tallynet._executors import Executor
 from tallynet._progress import Progress
 from tallynet.errors import EvidenceError, ModelError
-from tallynet.network._answers import Explanation, Gradient, Joint, Plan, Samples
-from tallynet.network._batch import BatchPosterior, infer_cases
-from tallynet.network._cases import encode_table
 from tallynet.network._evidence import Evidence
 from tallynet.network._posterior import Posterior
 from tallynet.network._results import Stats
-from tallynet.network._spread import Job, infer_in_parts
+
+if TYPE_CHECKING:
+    from tallynet.network._answers import Explanation, Gradient, Joint, Plan, Samples
+    from tallynet.network._batch import BatchPosterior
 
 Method = Literal["tally", "moral", "rank-one"]
 Names = str | Iterable[str]
@@ -55,6 +60,8 @@ class Queries:
         query = _core.Query(core, evidence, targets, method, memory, threads, progress)
         if executor is None:
             return Posterior(core, *query.infer())
+        from tallynet.network._spread import Job, infer_in_parts
+
         job = Job.of(self, query, method, memory, threads)
         return infer_in_parts(core, query, job, executor, parts, progress)
 
@@ -69,6 +76,8 @@ class Queries:
         progress: Progress | None = None,
     ) -> Plan:
         """What `infer` would do and cost. A plan over the budget is described, not refused."""
+        from tallynet.network._answers import Plan
+
         query = _core.Query(self.core, evidence, targets, method, memory, threads, progress)
         figures, order, cliques, edges, fill_edges, total_clique_size = query.plan()
         names = self.core.names()
@@ -97,6 +106,10 @@ class Queries:
         None, NaN and an empty cell mean unobserved. Other columns are carried into the result; one
         that nearly matches a variable is an error, unless `carry` names it.
         """
+        from tallynet.network._batch import infer_cases
+        from tallynet.network._cases import encode_table
+        from tallynet.network._spread import Job
+
         query = _core.Query(self.core, None, targets, "tally", memory, threads, progress)
         job = None if executor is None else Job.of(self, query, "tally", memory, threads)
         table = encode_table(self.core, cases, carry)
@@ -112,6 +125,8 @@ class Queries:
         progress: Progress | None = None,
     ) -> Joint:
         """The joint posterior of a few variables."""
+        from tallynet.network._answers import Joint
+
         core = self.core
         query = _core.Query(core, evidence, None, "tally", memory, threads, progress)
         indices, probabilities, log_evidence, figures = query.joint(variables)
@@ -156,6 +171,8 @@ class Queries:
         progress: Progress | None = None,
     ) -> Samples:
         """Exact, independent draws from the posterior. A seed fixes them."""
+        from tallynet.network._answers import Samples
+
         for what, number in (("count", count), ("seed", seed)):
             if not hasattr(number, "__index__") or not 0 <= number < 2**63:
                 raise ModelError(f"{what} must be a whole number of 0 or more, not {number!r}")
@@ -173,6 +190,8 @@ class Queries:
         progress: Progress | None = None,
     ) -> Gradient:
         """The derivatives of log P(evidence), or of the posterior of `of` = (variable, state)."""
+        from tallynet.network._answers import Gradient
+
         if of is not None and not (isinstance(of, tuple | list) and len(of) == 2):
             raise EvidenceError(f"`of` must be a (variable, state) pair, not {of!r}")
         query = _core.Query(self.core, evidence, None, "tally", memory, threads, progress)
@@ -191,5 +210,7 @@ class Queries:
 
 
 def _explain(query: _core.Query, variables: Names | None) -> Explanation:
+    from tallynet.network._answers import Explanation
+
     assignment, log_probability, figures = query.explain(variables)
     return Explanation(dict(assignment), log_probability, Stats(*figures))

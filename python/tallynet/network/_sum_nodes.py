@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tallynet import _core
-from tallynet.network._nodes import NodeKind, Parents, check_order, flat, listed, mention
+from tallynet.network._arguments import Parents, check_order, flat, listed, mention
+from tallynet.network._nodes import NodeKind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
