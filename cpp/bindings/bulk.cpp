@@ -1,8 +1,12 @@
 #include "tallynet/bulk.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <valarray>
 
 #include "bindings.hpp"
+#include "tallynet/errors.hpp"
 
 namespace tallynet::bindings {
 namespace {
@@ -25,10 +29,60 @@ py::array_t<int> copied(const std::vector<int>& values) {
   return array;
 }
 
+using Figures = std::tuple<double, double, double, double, double>;
+
+Figures figures(const Stats& stats) {
+  return {stats.multiply_adds, stats.peak_bytes, stats.input_entries, stats.largest_table,
+          stats.slices};
+}
+
+std::size_t to_budget(py::handle memory) {
+  if (memory.is_none()) return 0;
+  const double bytes = PyFloat_AsDouble(memory.ptr());  // -1 for what is no number.
+  if (bytes >= 1) return static_cast<std::size_t>(std::min(bytes, 0x1p62));
+  PyErr_Clear();
+  throw ModelError("memory must be a positive number of bytes, such as 2e9, not " +
+                   std::string(py::repr(memory)));
+}
+
+/// The last two axes of `grids` make one problem, whose cells show a count or else are unknown.
+/// The log evidence and the figures are the last problem's.
+std::tuple<py::array_t<double>, double, Figures> infer_grids(
+    const std::string& cell_prefix, const std::string& count_prefix,
+    const InputArray<std::int8_t>& grids, const InputArray<int>& rows, double probability,
+    std::optional<int> total, Threads threads, const py::object& memory,
+    const py::object& progress) {
+  const QueryOptions options{make_control(threads, progress), {}, to_budget(memory)};
+  const std::vector shape{static_cast<int>(grids.shape(grids.ndim() - 2)),
+                          static_cast<int>(grids.shape(grids.ndim() - 1))};
+  std::vector<int> counts(static_cast<std::size_t>(shape[0]) * shape[1]);
+  std::valarray<bool> unknown(counts.size());
+  const ExactCounts given{{cell_prefix, shape},
+                          {begin(unknown), end(unknown)},
+                          {count_prefix, shape},
+                          counts,
+                          view(rows),
+                          probability,
+                          total};
+  py::array_t<double> probabilities(std::vector(grids.shape(), grids.shape() + grids.ndim()));
+  CellPosterior found;
+  without_gil([&, all = view(grids), out = probabilities.mutable_data()] {
+    for (std::size_t at = 0; at < all.size(); at += counts.size()) {
+      std::ranges::copy(all.subspan(at, counts.size()), counts.begin());
+      std::ranges::transform(counts, begin(unknown), [](int count) { return count < 0; });
+      found = infer_cells(given, options);
+      std::ranges::copy(found.probabilities, out + at);
+    }
+  });
+  return {std::move(probabilities), found.log_evidence, figures(found.stats)};
+}
+
 }  // namespace
 
-// These keep the GIL, which is what guards a network while it changes.
 void bind_bulk(py::module_& module) {
+  module.def("infer_grids", &infer_grids, "cell_prefix"_a, "count_prefix"_a, "grids"_a, "rows"_a,
+             "probability"_a, "total"_a, "threads"_a, "memory"_a, "progress"_a);
+  // These keep the GIL, which is what guards a network while it changes.
   module.def(
       "add_bernoullis",
       [](Network& network, const std::string& prefix, const InputArray<bool>& unknown,

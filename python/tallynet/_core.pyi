@@ -34,6 +34,7 @@ __all__: list[str] = [
     "encode_texts",
     "format_of",
     "held_out_likelihood",
+    "infer_grids",
     "instruction_set",
     "join_rows",
     "markov_network",
@@ -580,6 +581,19 @@ def held_out_likelihood(
     threads: int | None,
     progress: typing.Any,
 ) -> float: ...
+def infer_grids(
+    cell_prefix: str,
+    count_prefix: str,
+    grids: typing.Annotated[numpy.typing.ArrayLike, numpy.int8],
+    rows: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
+    probability: typing.SupportsFloat | typing.SupportsIndex,
+    total: typing.SupportsInt | typing.SupportsIndex | None,
+    threads: int | None,
+    memory: typing.Any,
+    progress: typing.Any,
+) -> tuple[
+    numpy.typing.NDArray[numpy.float64], float, tuple[float, float, float, float, float]
+]: ...
 def instruction_set() -> str:
     """
     The kernels in use: 'baseline', 'avx2' or 'avx512'.

@@ -4,13 +4,14 @@ The numbering is that of J. Vomlel, "Rank of tensors of l-out-of-k functions". H
 here, and the noise p and q are `sensitivity` and `specificity`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
+from tallynet._arguments import probability, real, whole
 from tallynet._progress import Progress
 from tallynet.errors import ModelError
 
@@ -54,29 +55,40 @@ def _as_fit(terms: Floats, values: Floats, *measures: float) -> Fit:
     return Fit(terms[:, 0], terms[:, 1:], values, *measures)
 
 
+def _counts(ell: int, k: int) -> tuple[int, int]:
+    return whole("ell", ell), whole("k", k)
+
+
+def _function(
+    ell: int, k: int, sensitivity: float, specificity: float
+) -> tuple[int, int, float, float]:
+    noise = probability("sensitivity", sensitivity), probability("specificity", specificity)
+    return *_counts(ell, k), *noise
+
+
 def tensor(ell: int, k: int, *, sensitivity: float = 1.0, specificity: float = 1.0) -> Floats:
     """N(l, k, p, q) by Definition 5.1, with k axes of length 2. Without noise it is A(l, k)."""
-    return _core.rank_one_tensor(ell, k, sensitivity, specificity).reshape((2,) * k)
+    return _core.rank_one_tensor(*_function(ell, k, sensitivity, specificity)).reshape((2,) * k)
 
 
 def sequence(ell: int, k: int, *, sensitivity: float = 1.0, specificity: float = 1.0) -> Floats:
     """The tensor's value when 0, 1, ..., k inputs are on, by Lemma 5.4."""
-    return _core.rank_one_sequence(ell, k, sensitivity, specificity)
+    return _core.rank_one_sequence(*_function(ell, k, sensitivity, specificity))
 
 
 def rank_lower_bound(ell: int, k: int) -> int:
     """A lower bound on the symmetric rank of A(l, k): Theorem 3.9, or 1 for l in {0, k}."""
-    return _core.rank_lower_bound(ell, k)
+    return _core.rank_lower_bound(*_counts(ell, k))
 
 
 def border_rank_upper_bound(ell: int, k: int) -> int:
     """min(l, k - l) + 1, which bounds the border rank with or without noise: Theorem 4.3."""
-    return _core.border_rank_upper_bound(ell, k)
+    return _core.border_rank_upper_bound(*_counts(ell, k))
 
 
 def exact(ell: int, k: int, *, sensitivity: float = 1.0, specificity: float = 1.0) -> Fit:
     """The one exact term for l in {0, k}: Lemma 3.4."""
-    return _as_fit(*_core.rank_one_exact(ell, k, sensitivity, specificity))
+    return _as_fit(*_core.rank_one_exact(*_function(ell, k, sensitivity, specificity)))
 
 
 def vandermonde(
@@ -93,7 +105,11 @@ def vandermonde(
     `alphas` are min(l, k - l) + 1 distinct numbers, by default one apart and summing to 0. The
     error is O(q), or O(q^2) when they sum to 0.
     """
-    return _as_fit(*_core.rank_one_vandermonde(ell, k, sensitivity, specificity, q, alphas))
+    if not isinstance(alphas, Iterable):
+        raise ModelError(f"alphas must be a list of numbers, not {alphas!r}")
+    function = _function(ell, k, sensitivity, specificity)
+    nodes = [real("an alpha", alpha) for alpha in alphas]
+    return _as_fit(*_core.rank_one_vandermonde(*function, real("q", q), nodes))
 
 
 def fit(
@@ -112,7 +128,11 @@ def fit(
     `stages` are (deviation, patience) pairs, by default those of Table 1. Fits with the default
     seed and stages are kept for the life of the process, and `method="rank-one"` uses them.
     """
-    if not 0 <= seed < 2**64:
-        raise ModelError(f"seed must be from 0 to 2**64 - 1, not {seed}")
-    fields = _core.rank_one_fit(ell, k, sensitivity, specificity, seed, stages, threads, progress)
+    try:
+        if stages is not None:
+            stages = [(float(d), whole("patience", p)) for d, p in stages]
+    except (TypeError, ValueError):
+        raise ModelError(f"stages must be (deviation, patience) pairs, not {stages!r}") from None
+    function, seed = _function(ell, k, sensitivity, specificity), whole("seed", seed, 64)
+    fields = _core.rank_one_fit(*function, seed, stages, threads, progress)
     return _as_fit(*fields)

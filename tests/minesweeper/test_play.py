@@ -39,7 +39,20 @@ def test_each_turn_opens_more_safe_cells_and_all_around_a_zero():
 
 def test_the_win_rate_is_that_of_a_safest_cell_player():
     assert 0.84 < play(400, **BEGINNER).win_rate < 0.96
-    assert play(3, rows=2, columns=2, mines=3).wins == 3
+    assert play(3, rows=2, columns=2, mines=3).wins == play(3, mines=0).wins == 3
+
+
+def test_games_side_by_side_end_as_each_does_alone():
+    games = [deal(5, 8, 9, game=number, safe_corner=True) for number in range(60)]
+    wins = sum(np.array_equal(list(positions(game))[-1] < 0, game.mined) for game in games)
+    assert play(60, rows=5, columns=8, mines=9).wins == wins > 0
+
+
+def test_a_seed_keeps_its_game():
+    """Experiments resume on this."""
+    for noise in {}, {"sensitivity": 0.9}:
+        game = deal(3, 4, 4, seed=5, game=2, safe_corner=True, **noise)
+        assert game.order.tolist() == [10, 11, 0, 4, 9, 1, 2, 8]
 
 
 def test_the_seed_alone_fixes_the_score():
@@ -67,7 +80,16 @@ def test_an_interruption_stops_the_other_threads():
 
 
 @pytest.mark.parametrize(
-    "options", [{"games": 0}, {"mines": 480}, {"rows": 0}, {"seed": -1}, {"threads": 0}]
+    "options",
+    [
+        {"games": 0},
+        {"mines": 480},
+        {"rows": 0},
+        {"seed": -1},
+        {"threads": 0},
+        {"games": 2.5},
+        {"rows": "9"},
+    ],
 )
 def test_bad_options(options):
     with pytest.raises(tn.ModelError):

@@ -55,6 +55,33 @@ def test_small_boards_match_enumeration(p, q, method, with_total):
         assert not solution.approximate
 
 
+@pytest.mark.parametrize(
+    "shape", [(1, 300, 60), (16, 30, 99), (9, 9, 70), (60, 60, 40), (50, 50, 400)]
+)
+def test_plain_boards_match_their_whole_network(shape):
+    game = deal(*shape, seed=2, safe_corner=True)
+    boards = list(minesweeper.positions(game))[::5]
+    boards += [game.position(int(len(game.order) * share)) for share in (0, 0.05, 0.8, 0.95, 1)]
+    for cells, model in itertools.product(boards, [{"mines": shape[2]}, {"density": 1e-3}]):
+        # With no flags to trust, this only keeps a node for every cell.
+        plain, whole = solve(cells, **model), solve(cells, **model, trust_flags=True)
+        np.testing.assert_allclose(plain.probabilities, whole.probabilities, rtol=1e-9)
+        assert plain.log_evidence == pytest.approx(whole.log_evidence, abs=1e-9)
+
+
+def test_a_total_far_in_the_tail_is_still_possible():
+    # Each 1 has a mine of its own, so one mine is left for the 2,000 cells that no number touches.
+    cells = np.array([[COVERED, 1, COVERED] * 1500 + [COVERED] * 2000])
+    for mines, elsewhere in (1501, 1 / 2000), (3500, 1):
+        found = solve(cells, mines=mines).probabilities[0]
+        np.testing.assert_allclose(found[[0, 2, -1]], [0.5, 0.5, elsewhere])
+
+
+def test_a_long_chain_of_deductions():
+    cells = np.array([[0] + [COVERED, 1] * 300 + [COVERED]])
+    assert solve(cells, density=0.3).probabilities[0, 1::2].tolist() == [0, 1] * 150 + [0]
+
+
 def test_the_rank_one_method_is_close_and_says_that_it_is_approximate():
     cells = minesweeper.as_board(["???", "?2?", "??1"]).cells
     solution = solve(cells, density=0.2, sensitivity=0.9, specificity=0.8, method="rank-one")
@@ -133,6 +160,7 @@ def test_the_network_is_an_ordinary_one():
         (["1??", "???"], {"mines": 4}, "total of 4"),
         (["1??", "???"], {"mines": 0}, "total of 0"),
         (["1??"], {"mines": 3}, "2 covered"),
+        (["1??"], {"mines": 10**20}, "2 covered"),
         (["FF?"], {"mines": 1, "trust_flags": True}, "2 trusted"),
         (["1?"], {"density": 0}, "density of 0"),
     ],
@@ -155,7 +183,10 @@ def test_a_contradiction_that_no_single_number_shows_is_still_placed():
         ({}, "mines.*density"),
         ({"mines": -1}, "mines"),
         ({"mines": 0.5}, "whole number"),
+        ({"mines": "3"}, "mines"),
         ({"density": 1.5}, "density"),
+        ({"density": "low"}, "density"),
+        ({"density": 0.1, "memory": "1G"}, "memory"),
         ({"density": 0.1, "sensitivity": math.nan}, "sensitivity"),
         ({"density": 0.1, "method": "magic"}, "magic"),
     ],

@@ -121,6 +121,9 @@ def test_progress_can_stop_a_fit():
         (lambda: rank_one.fit(99, 480), tn.TooLarge, "limit is 32"),
         (lambda: rank_one.fit(1, 4, stages=[(1, 0)]), tn.ModelError, "patience"),
         (lambda: rank_one.fit(1, 4, seed=-1), tn.ModelError, "seed"),
+        (lambda: rank_one.fit(1, 4, stages=[1, 10]), tn.ModelError, "pairs"),
+        (lambda: rank_one.tensor(1, 4.0), tn.ModelError, "k must be a whole"),
+        (lambda: rank_one.vandermonde(1, 3, 0.1, 2), tn.ModelError, "alphas"),
     ],
 )
 def test_refusals(call, error, words):

@@ -112,7 +112,7 @@ std::vector<int> add_bernoullis(Network& network, const CellNames& names,
   require(std::ranges::all_of(probabilities, is_probability), names,
           "a probability must be between 0 and 1");
   // Rounded up, so that many small calls take linear time.
-  network.reserve(std::bit_ceil(network.variables().size() + unknown.size()));
+  network.reserve(std::bit_ceil(network.variables().size() + std::ranges::count(unknown, true)));
   std::vector<int> variables(unknown.size(), kOff);
   for (std::size_t cell = 0; cell < unknown.size(); ++cell) {
     if (!unknown[cell]) continue;
@@ -129,8 +129,10 @@ std::vector<int> add_observed_counts(Network& network, const CellNames& names,
   require(width * counts.size() == inputs.rows.size(), names, "the inputs do not make equal rows");
   check_inputs(network, names, inputs);
   CountGates gates(inputs.sensitivity, inputs.specificity);
+  const auto known = std::ranges::count_if(counts, [](int count) { return count >= 0; });
+  network.reserve(std::bit_ceil(network.variables().size() + known));
   std::vector<int> states;
-  states.reserve(counts.size());
+  states.reserve(known);
   std::vector<int> row(width + 1);
   for (std::size_t cell = 0; cell < counts.size(); ++cell) {
     if (counts[cell] < 0) continue;

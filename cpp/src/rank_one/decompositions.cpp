@@ -10,16 +10,20 @@ namespace tallynet::rank_one {
 
 Fit measure(std::vector<Term> terms, int l, int k, const Noise& noise) {
   Fit result{std::move(terms), l, k, noise, sequence(l, k, noise)};
-  for (int on = 0; on <= k; ++on) {
-    // The extra digits keep this sum's own rounding out of the reported error.
-    long double sum = 0;
-    long double magnitude = 0;
-    for (const Term& term : result.terms) {
-      const long double value = term.weight * std::pow(static_cast<long double>(term.on), on) *
-                                std::pow(static_cast<long double>(term.off), k - on);
-      sum += value;
-      magnitude += std::abs(value);
+  // The extra digits keep this sum's own rounding out of the reported error.
+  std::vector<std::pair<long double, long double>> totals(k + 1);
+  std::vector<long double> off_powers(k + 1, 1);
+  for (const Term& term : result.terms) {
+    for (int off = 1; off <= k; ++off) off_powers[off] = off_powers[off - 1] * term.off;
+    long double weighted_power = term.weight;
+    for (int on = 0; on <= k; ++on, weighted_power *= term.on) {
+      const long double value = weighted_power * off_powers[k - on];
+      totals[on].first += value;
+      totals[on].second += std::abs(value);
     }
+  }
+  for (int on = 0; on <= k; ++on) {
+    const auto [sum, magnitude] = totals[on];
     if (!std::isfinite(static_cast<double>(magnitude))) {
       throw ModelError("the terms for " + std::to_string(l) + " out of " + std::to_string(k) +
                        " overflow a double");
@@ -81,7 +85,9 @@ Fit with_noise(const Fit& noiseless, const Noise& noise) {
   }
   if (noise.sensitivity == 1 && noise.specificity == 1) return noiseless;
   std::vector<Term> terms = noiseless.terms;
-  for (Term& term : terms) apply_noise(noise, term.off, term.on);
+  const auto [p, q] = noise;
+  for (Term& term : terms)
+    term = {term.weight, q * term.off + (1 - q) * term.on, (1 - p) * term.off + p * term.on};
   return measure(std::move(terms), noiseless.l, noiseless.k, noise);
 }
 

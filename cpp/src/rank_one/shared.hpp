@@ -13,13 +13,6 @@ void check_counts(int l, int k);
 void check_size(int k, int most, const char* job);
 void check_noise(const Noise& noise);
 
-/// Multiplies the vector (off, on) by the noise matrix (5).
-inline void apply_noise(Noise noise, double& off, double& on) {
-  const double was_off = off;
-  off = noise.specificity * was_off + (1 - noise.specificity) * on;
-  on = (1 - noise.sensitivity) * was_off + noise.sensitivity * on;
-}
-
 /// Turns terms for A(l, k) into terms for A(k - l, k).
 inline std::vector<Term> mirrored(std::vector<Term> terms) {
   for (Term& term : terms) std::swap(term.off, term.on);

@@ -5,31 +5,23 @@
 #include <string>
 
 #include "rank_one/shared.hpp"
-#include "support/binomial.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::rank_one {
 namespace {
 
-/// Row n is the binomial distribution of n trials.
-std::vector<std::vector<double>> binomial_rows(int most_trials, double success, double failure) {
-  std::vector<std::vector<double>> rows{{1.0}};
-  for (int trials = 1; trials <= most_trials; ++trials) {
-    rows.push_back(rows.back());
-    add_trial(rows.back(), success, failure);
+/// Row n is the binomial distribution of n trials, as far as `most` successes.
+std::vector<double> binomial_rows(int most_trials, int most, double success, double failure) {
+  const std::size_t width = most + 1;
+  std::vector<double> rows((most_trials + 1) * width);
+  rows[0] = 1;
+  for (std::size_t row = width; row < rows.size(); row += width) {
+    const double* const last = &rows[row - width];
+    rows[row] = last[0] * failure;
+    for (std::size_t n = 1; n < width; ++n)
+      rows[row + n] = last[n] * failure + last[n - 1] * success;
   }
   return rows;
-}
-
-/// Sum (4) is a product with the noise matrix along each axis. Finishing each half before the
-/// first axis keeps most of the work in the cache; the depth is k.
-void add_noise_on_every_axis(std::span<double> entries, Noise noise) {
-  const std::size_t half = entries.size() / 2;
-  if (half > 1) {
-    add_noise_on_every_axis(entries.first(half), noise);
-    add_noise_on_every_axis(entries.last(half), noise);
-  }
-  for (std::size_t at = 0; at < half; ++at) apply_noise(noise, entries[at], entries[at + half]);
 }
 
 }  // namespace
@@ -60,11 +52,24 @@ void check_noise(const Noise& noise) {
 
 std::vector<double> tensor(int l, int k, const Noise& noise) {
   check_counts(l, k);
-  check_noise(noise);
   check_size(k, kMostDenseInputs, "write the tensor in full");
-  std::vector<double> entries(std::size_t{1} << static_cast<unsigned>(k));
-  for (std::size_t at = 0; at < entries.size(); ++at) entries[at] = std::popcount(at) == l ? 1 : 0;
-  add_noise_on_every_axis(entries, noise);
+  const std::vector<double> values = sequence(l, k, noise);
+  // A block of the last axes depends only on how many of the other inputs are on.
+  const int inner = std::min(k / 2 + 1, k);
+  const std::size_t size = std::size_t{1} << static_cast<unsigned>(inner);
+  std::vector<double> blocks((k - inner + 1) * size);
+  for (std::size_t at = 0; at < size; ++at) {
+    const int on = std::popcount(at);
+    for (int others = 0; others <= k - inner; ++others)
+      blocks[others * size + at] = values[others + on];
+  }
+  const std::size_t count = std::size_t{1} << static_cast<unsigned>(k - inner);
+  std::vector<double> entries;
+  entries.reserve(count * size);
+  for (std::size_t block = 0; block < count; ++block) {
+    const double* const first = &blocks[std::popcount(block) * size];
+    entries.insert(entries.end(), first, first + size);
+  }
   return entries;
 }
 
@@ -72,12 +77,16 @@ std::vector<double> sequence(int l, int k, const Noise& noise) {
   check_counts(l, k);
   check_noise(noise);
   check_size(k, kMostInputs, "list the tensor's values");
-  const auto hits = binomial_rows(k, noise.sensitivity, 1 - noise.sensitivity);
-  const auto false_alarms = binomial_rows(k, 1 - noise.specificity, noise.specificity);
   std::vector<double> values(k + 1);
+  if (noise.sensitivity == 1 && noise.specificity == 1) {
+    values[l] = 1;
+    return values;
+  }
+  const auto hits = binomial_rows(k, l, noise.sensitivity, 1 - noise.sensitivity);
+  const auto false_alarms = binomial_rows(k, l, 1 - noise.specificity, noise.specificity);
   for (int on = 0; on <= k; ++on) {
     for (int wrong = std::max(0, l - on); wrong <= std::min(l, k - on); ++wrong) {
-      values[on] += hits[on][l - wrong] * false_alarms[k - on][wrong];
+      values[on] += hits[on * (l + 1) + l - wrong] * false_alarms[(k - on) * (l + 1) + wrong];
     }
   }
   return values;

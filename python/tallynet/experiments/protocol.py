@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import minesweeper, rank_one
+from tallynet._arguments import real, whole
 from tallynet.errors import ModelError, TooLarge
 from tallynet.minesweeper.board import Cells
 from tallynet.network._queries import Method
@@ -37,9 +38,10 @@ class Protocol:
     """The budget of one step, in bytes."""
 
     def __post_init__(self) -> None:
-        for name in ("size", "games", "mines", "memory"):
-            if getattr(self, name) < 1:
-                raise ModelError(f"{name} must be at least 1, not {getattr(self, name)}")
+        for name in ("size", "games", "mines"):
+            whole(name, getattr(self, name), least=1)
+        if not real("memory", self.memory) >= 1:
+            raise ModelError(f"memory must be at least 1, not {self.memory}")
         if not len(self.game(0).order):
             raise ModelError(f"{self.mines} mines leave no safe cell to open")
 

@@ -1,9 +1,10 @@
 """Exact Minesweeper, with or without noise, as an ordinary network of counting nodes."""
 
-from tallynet.minesweeper.board import COVERED, FLAG, Board, as_board, read_board
+from tallynet.minesweeper.board import COVERED, FLAG, Board
 from tallynet.minesweeper.encoding import network
 from tallynet.minesweeper.games import Game, deal
 from tallynet.minesweeper.player import Score, play, positions
+from tallynet.minesweeper.reading import as_board, read_board
 from tallynet.minesweeper.solver import Solution, solve
 
 __all__ = [

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
+from tallynet._arguments import probability, real
 from tallynet.errors import ImpossibleEvidence, ModelError
-from tallynet.minesweeper.board import FLAG, BoardLike, Cells, as_board, describe_cell, neighbours
-from tallynet.minesweeper.games import check_probabilities
+from tallynet.minesweeper.board import FLAG, Board, Cells, describe_cell, neighbours
+from tallynet.minesweeper.reading import BoardLike, as_board
 from tallynet.network import Network, from_core
 
 TOTAL = "total"
@@ -23,6 +24,27 @@ class Rules(NamedTuple):
     sensitivity: float
     specificity: float
     trust_flags: bool
+
+
+def rules_for(
+    board: Board,
+    density: float | None,
+    mines: int | None,
+    sensitivity: float,
+    specificity: float,
+    trust_flags: bool,
+) -> Rules:
+    """Checks a caller's arguments. With no prior among them, the total is the board's."""
+    if density is not None:
+        density = probability("density", density)
+    elif mines is None and (mines := board.mines) is None:
+        raise ModelError("give the total of mines, or else a density")
+    if mines is not None:
+        if real("mines", mines) < 0 or mines % 1 != 0:
+            raise ModelError(f"mines must be a whole number, 0 or more, not {mines}")
+        mines = int(mines)
+    noise = probability("sensitivity", sensitivity), probability("specificity", specificity)
+    return Rules(density, mines, *noise, trust_flags)
 
 
 class Encoding(NamedTuple):
@@ -55,15 +77,14 @@ def network(
     specificity: float = 1.0,
     trust_flags: bool = False,
 ) -> tuple[Network, dict[str, int]]:
-    """The network and the evidence that `solve` queries, for the same arguments.
+    """The network and the evidence whose posteriors `solve` gives, for the same arguments.
 
     The variables are "mine_ROW_COLUMN", "number_ROW_COLUMN" and, with `mines`, "total". A number
     that could only be 0 has no node.
     """
     board = as_board(rows)
-    if density is None and mines is None:
-        mines = board.mines
-    encoding = encode(board.cells, Rules(density, mines, sensitivity, specificity, trust_flags))
+    rules = rules_for(board, density, mines, sensitivity, specificity, trust_flags)
+    encoding = encode(board.cells, rules)
     observed = encoding.net.variables[len(encoding.hidden) :]
     return encoding.net, dict(zip(observed, encoding.states.tolist(), strict=True))
 
@@ -75,7 +96,6 @@ def cell_of(variable: str) -> tuple[int, int]:
 
 
 def encode(cells: Cells, rules: Rules) -> Encoding:
-    # Each NumPy call costs about as much as a dozen nodes, so there are few.
     covered = cells < 0
     unknowns = int(np.count_nonzero(covered))
     priors, log_total = _priors(cells, unknowns, rules)
@@ -111,26 +131,17 @@ def _priors(cells: Cells, covered: int, rules: Rules) -> tuple[NDArray[np.float6
     """P(mine) for all cells or for each, and ln P(the total)."""
     trusted = cells == FLAG if rules.trust_flags else None
     density, log_total = rules.density, 0.0
-    if density is not None:
-        check_probabilities(density=density)
     if rules.mines is not None:
         flags = 0 if trusted is None else int(trusted.sum())
-        _check_total(rules.mines, covered, flags)
+        if not flags <= rules.mines <= covered:
+            bound = f"{flags} trusted flags" if rules.mines < flags else f"{covered} covered cells"
+            message = f"a total of {rules.mines} mines is impossible with {bound}"
+            raise ImpossibleEvidence(message, TOTAL)
         # Any density gives the same posterior. This one makes the total as likely as it can be.
         mines, safe = rules.mines - flags, covered - rules.mines
         density = mines / (mines + safe) if mines else 0.0
         if mines and safe:
             ways = math.lgamma(mines + safe + 1) - math.lgamma(mines + 1) - math.lgamma(safe + 1)
             log_total = ways + mines * math.log(density) + safe * math.log(1 - density)
-    elif density is None:
-        raise ModelError("give the total of mines, or else a density")
     priors = np.array([density], dtype=float)
     return priors if trusted is None else np.where(trusted, 1.0, priors), log_total
-
-
-def _check_total(mines: int, covered: int, flags: int) -> None:
-    if mines < 0 or mines % 1 != 0:
-        raise ModelError(f"mines must be a whole number, 0 or more, not {mines}")
-    if not flags <= mines <= covered:
-        bound = f"{flags} trusted flags" if mines < flags else f"{covered} covered cells"
-        raise ImpossibleEvidence(f"a total of {mines} mines is impossible with {bound}", TOTAL)

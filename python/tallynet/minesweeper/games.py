@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tallynet._arguments import probability, whole
 from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, check_size, neighbours
 
@@ -21,7 +22,7 @@ class Game:
 
     def position(self, opened: int) -> Cells:
         """The board after opening the first `opened` cells of `order`, and no others."""
-        if not 0 <= opened <= len(self.order):
+        if whole("opened", opened) > len(self.order):
             raise ModelError(f"cannot open {opened} cells; {len(self.order)} are safe")
         cells = np.full_like(self.numbers, COVERED)
         chosen = self.order[:opened]
@@ -41,24 +42,27 @@ def deal(
     safe_corner: bool = False,
 ) -> Game:
     """Game number `game` of a seed's series. Each cell misreads each neighbour independently."""
-    check_size(rows, columns)
+    check_size(whole("rows", rows), whole("columns", columns))
     size = rows * columns
-    if not 0 <= mines <= size - safe_corner:
+    if whole("mines", mines) > size - safe_corner:
         raise ModelError(f"this board has room for 0 to {size - safe_corner} mines, not {mines}")
-    if min(seed, game) < 0:
-        raise ModelError(f"the seed and the game's number cannot be negative: {min(seed, game)}")
-    check_probabilities(sensitivity=sensitivity, specificity=specificity)
-    random = np.random.default_rng([seed, game])
+    noise = probability("sensitivity", sensitivity), probability("specificity", specificity)
+    random = np.random.default_rng([whole("seed", seed, 128), whole("game", game, 128)])
     mined = np.zeros(size, dtype=bool)
-    mined[random.permutation(np.arange(int(safe_corner), size))[:mines]] = True
-    order = random.permutation(np.flatnonzero(~mined))
+    mined[random.permutation(size - safe_corner)[:mines] + safe_corner] = True
+    order = (~mined).nonzero()[0]
+    random.shuffle(order)
+    grid = mined.reshape(rows, columns)
+    if noise == (1, 1):
+        return Game(grid, _mines_around(grid), order)
     around = neighbours(rows, columns)
     chance = np.where(mined[around], sensitivity, 1 - specificity) * (around >= 0)
     numbers = (random.random(around.shape) < chance).sum(axis=1, dtype=np.int8)
-    return Game(mined.reshape(rows, columns), numbers.reshape(rows, columns), order)
+    return Game(grid, numbers.reshape(rows, columns), order)
 
 
-def check_probabilities(**named: float) -> None:
-    for name, value in named.items():
-        if not 0 <= value <= 1:
-            raise ModelError(f"{name} must be from 0 to 1, not {value}")
+def _mines_around(mined: NDArray[np.bool_]) -> Cells:
+    framed = np.zeros((mined.shape[0] + 2, mined.shape[1] + 2), np.int8)
+    framed[1:-1, 1:-1] = mined
+    columns = framed[:-2] + framed[1:-1] + framed[2:]
+    return columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - framed[1:-1, 1:-1]

@@ -7,16 +7,18 @@ from functools import partial
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tallynet._arguments import whole
 from tallynet._executors import Executor
 from tallynet._progress import Progress
 from tallynet._workers import spread
-from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, neighbours
 from tallynet.minesweeper.games import Game, deal
-from tallynet.minesweeper.solver import solve
+from tallynet.minesweeper.solver import first_safest, solve_plain
 
-_GAMES_PER_TASK = 5
+_CELLS_PER_TASK = 30_000
+_FEWEST_TASKS = 4
 
 
 @dataclass(frozen=True)
@@ -52,34 +54,57 @@ def positions(
     A turn opens every cell that is certainly safe, or else the safest one. The last board has
     every safe cell open, unless the next guess is a mine.
     """
-    cells = np.full_like(game.numbers, COVERED)
-    mines = int(game.mined.sum())
-    chosen = np.array([0])
-    while not game.mined.flat[chosen].any():
-        while len(chosen):  # A zero opens its neighbours.
-            cells.flat[chosen] = shown = game.numbers.flat[chosen]
-            around = np.unique(neighbours(*cells.shape)[chosen[shown == 0]])
-            chosen = around[(around >= 0) & (cells.flat[around] == COVERED)]
-        yield cells.copy()
-        covered = cells == COVERED
-        if np.count_nonzero(covered) == mines:
-            return
-        solution = solve(cells, mines=mines, threads=threads, memory=memory, progress=progress)
-        chosen = np.flatnonzero(covered & (solution.probabilities == 0))
-        if not len(chosen) and (guess := solution.safest):
-            chosen = np.array([guess[0] * cells.shape[1] + guess[1]])
+    for boards in _turns([game], threads, memory, progress):
+        yield boards[0].copy()
 
 
-def _count_wins(
+def _turns(
+    games: list[Game], threads: int | None, memory: int | None, progress: Progress | None
+) -> Iterator[Cells]:
+    """Plays like games side by side, so that they share each call of NumPy and of the core.
+
+    Yields the boards of those that are still going.
+    """
+    shape, mines = (-1, *games[0].mined.shape), int(games[0].mined.sum())
+    safe = ~np.array([game.mined.ravel() for game in games])
+    numbers = np.array([game.numbers.ravel() for game in games])
+    cells = np.full_like(numbers, COVERED)
+    chosen = np.zeros_like(safe)
+    chosen[:, 0] = True
+    # A game that is won ends here too, as it has only mines left to choose.
+    while (going := (chosen & safe & (cells == COVERED)).any(axis=1)).any():
+        safe, numbers, cells, chosen = safe[going], numbers[going], cells[going], chosen[going]
+        _open(cells.ravel(), numbers.ravel(), np.flatnonzero(chosen), neighbours(*shape[1:]))
+        yield cells.reshape(shape)
+        found = solve_plain(cells.reshape(shape), None, mines, threads, memory, progress)
+        risks, covered = found[0].reshape(cells.shape), cells == COVERED
+        chosen = covered & (risks == 0)
+        chosen[np.arange(len(cells)), first_safest(risks, covered)] = True
+
+
+def _open(
+    cells: Cells, numbers: Cells, chosen: NDArray[np.intp], around: NDArray[np.int32]
+) -> None:
+    """Opens cells of boards that lie end to end. A zero opens its neighbours."""
+    while len(chosen):
+        cells[chosen] = shown = numbers[chosen]
+        zeros = chosen[shown == 0, None]
+        places = zeros % len(around)
+        near = around[places[:, 0]]
+        reached = (near + (zeros - places))[near >= 0]
+        reached = np.sort(reached[cells[reached] == COVERED])
+        chosen = np.concatenate((reached[:1], reached[1:][reached[1:] != reached[:-1]]))
+
+
+def _score(
     deal_game: Callable[..., Game], memory: int | None, check: Callable[..., None], numbers: range
 ) -> Score:
-    wins = 0
-    for number in numbers:
-        game = deal_game(game=number)
-        for cells in positions(game, threads=1, memory=memory, progress=check):
-            check()
-            wins += np.array_equal(cells == COVERED, game.mined)
-    return Score(len(numbers), wins)
+    games = [deal_game(game=number) for number in numbers]
+    mines, wins = games[0].mined.sum(), 0
+    for boards in _turns(games, 1, memory, check):
+        check()
+        wins += int(np.count_nonzero((boards == COVERED).sum(axis=(1, 2)) == mines))
+    return Score(len(games), wins)
 
 
 def play(
@@ -95,12 +120,13 @@ def play(
     progress: Progress | None = None,
 ) -> Score:
     """Plays seeded games from a safe corner; expert games by default."""
-    if games < 1:
-        raise ModelError(f"games must be at least 1, not {games}")
+    games = whole("games", games, 63, least=1)
     deal_game = partial(deal, rows, columns, mines, seed=seed, safe_corner=True)
-    tasks = (range(games)[at : at + _GAMES_PER_TASK] for at in range(0, games, _GAMES_PER_TASK))
+    # Short series are still split, for the sake of threads and progress.
+    step = max(1, min(_CELLS_PER_TASK // deal_game().mined.size, games // _FEWEST_TASKS))
+    tasks = (range(games)[at : at + step] for at in range(0, games, step))
     total = Score(0, 0)
-    with spread(partial(_count_wins, deal_game, memory), tasks, executor, threads) as scores:
+    with spread(partial(_score, deal_game, memory), tasks, executor, threads) as scores:
         for score in scores:
             total = Score(total.games + score.games, total.wins + score.wins)
             if progress is not None:

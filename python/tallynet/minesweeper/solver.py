@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tallynet import _core
 from tallynet._files import FilePath
 from tallynet._progress import Progress
 from tallynet.errors import ImpossibleEvidence
 from tallynet.minesweeper import views
-from tallynet.minesweeper.board import Board, BoardLike, Cells, as_board
-from tallynet.minesweeper.encoding import TOTAL, Rules, contradiction, encode
+from tallynet.minesweeper.board import MOST_CELLS, Board, Cells, neighbours
+from tallynet.minesweeper.encoding import TOTAL, Rules, contradiction, encode, rules_for
+from tallynet.minesweeper.reading import BoardLike, as_board
 from tallynet.network import Stats
 from tallynet.network._queries import Method
 
@@ -39,11 +41,8 @@ class Solution:
         candidates = (self.board.cells < 0) & np.isfinite(self.probabilities)
         if not candidates.any():
             return None
-        risks = np.where(candidates, self.probabilities, np.inf)
-        least = risks.min()
-        # Rounding must not break ties, or the choice would depend on the plan and the machine.
-        first = int((risks <= least + 1e-10 * abs(least)).argmax())
-        return divmod(first, int(risks.shape[1]))
+        first = first_safest(self.probabilities.ravel(), candidates.ravel())
+        return divmod(int(first), int(candidates.shape[1]))
 
     def plot(self, path: FilePath | None = None) -> "Figure":
         """A heat map, saved to `path` if one is given."""
@@ -75,31 +74,60 @@ def solve(
     Flags are plain covered cells unless `trust_flags` is set.
     """
     board = as_board(rows)
-    if density is None and mines is None:
-        mines = board.mines
-    rules = Rules(density, mines, sensitivity, specificity, trust_flags)
-    encoding = encode(board.cells, rules)
+    rules = rules_for(board, density, mines, sensitivity, specificity, trust_flags)
     resources: dict[str, Any] = {"threads": threads, "memory": memory, "progress": progress}
     try:
-        posterior = encoding.net.infer(
-            encoding.evidence, encoding.hidden, method=method, **resources
-        )
+        if method == "tally" and _is_plain(rules):
+            probabilities, log_evidence, figures = solve_plain(
+                board.cells, rules.density, rules.mines, threads, memory, progress
+            )
+            return Solution(board, probabilities, log_evidence, Stats(*figures), False, [])
+        encoding = encode(board.cells, rules)
+        found = encoding.net.infer(encoding.evidence, encoding.hidden, method=method, **resources)
     except ImpossibleEvidence:
         raise _explain(board.cells, rules, resources) from None
     probabilities = np.zeros(board.cells.shape)
-    probabilities[encoding.covered] = posterior.probabilities[1::2]
+    probabilities[encoding.covered] = found.probabilities[1::2]
+    log_evidence = found.log_evidence - encoding.log_total
     return Solution(
-        board,
-        probabilities,
-        posterior.log_evidence - encoding.log_total,
-        posterior.stats,
-        posterior.approximate,
-        posterior.failures,
+        board, probabilities, log_evidence, found.stats, found.approximate, found.failures
     )
+
+
+def solve_plain(
+    cells: Cells,
+    density: float | None,
+    mines: int | None,
+    threads: int | None,
+    memory: int | None,
+    progress: Progress | None,
+) -> tuple[NDArray[np.float64], float, tuple[float, float, float, float, float]]:
+    """One board or a stack of them, with no noise and no trusted flags, in one call of the core."""
+    around = neighbours(*cells.shape[-2:])
+    return _core.infer_grids(
+        "mine", "number", cells, around, density or 0.0, mines, threads, memory, progress
+    )
+
+
+def first_safest(risks: NDArray[np.float64], candidates: NDArray[np.bool_]) -> Any:
+    """The index of the first candidate with the least risk, along the last axis."""
+    risks = np.where(candidates, risks, np.inf)
+    least = risks.min(axis=-1, keepdims=True)
+    # Rounding must not break ties, or the choice would depend on the plan and the machine.
+    return (risks <= least + 1e-10 * abs(least)).argmax(axis=-1)
+
+
+def _is_plain(rules: Rules) -> bool:
+    usual_prior = rules.density not in (0, 1) if rules.mines is None else rules.mines <= MOST_CELLS
+    return usual_prior and rules.sensitivity == rules.specificity == 1 and not rules.trust_flags
 
 
 def _explain(cells: Cells, rules: Rules, resources: dict[str, Any]) -> ImpossibleEvidence:
     """Blames a cell if the board is contradictory under any prior, and else the prior."""
+    try:
+        encode(cells, rules)
+    except ImpossibleEvidence as error:  # It names a total or a number that is out of reach.
+        return error
     encoding = encode(cells, rules._replace(density=0.5, mines=None))
     try:
         encoding.net.infer(encoding.evidence, [], **resources)

@@ -1,5 +1,6 @@
 """A solved position as a grid of text and as a heat map."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,8 @@ from tallynet._files import FilePath
 from tallynet.minesweeper.board import FLAG
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.collections import PathCollection
     from matplotlib.figure import Figure
 
     from tallynet.minesweeper.solver import Solution
@@ -59,6 +62,33 @@ def _painted(text: str, probability: float, stressed: bool) -> str:
     return f"\x1b[{'1;7;' if stressed else ''}38;5;16;48;5;{background}m{text}\x1b[0m"
 
 
+def _labels(solution: "Solution", axes: "Axes") -> "PathCollection":
+    """Outlines that are made once for each label, as a text for each cell draws far slower."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.path import Path
+    from matplotlib.textpath import TextPath
+    from matplotlib.transforms import Affine2D
+
+    @cache
+    def outline(label: str, points: float) -> Path:
+        letters = TextPath((0, 0), label, size=points)
+        drawn = np.asarray(letters.vertices)[letters.codes != Path.CLOSEPOLY]
+        return letters.transformed(Affine2D().translate(*(drawn.min(0) + drawn.max(0)) / -2))
+
+    cells = solution.board.cells
+    outlines, colours = [], []
+    for value, chance in zip(cells[cells != 0], solution.probabilities[cells != 0], strict=True):
+        flag = "F" if value == FLAG else ""
+        outlines.append(
+            outline(str(value), 10) if value > 0 else outline(flag + _label(chance), 7.5)
+        )
+        colours.append("#1f3b73" if value > 0 else "white" if chance > 0.6 else "black")
+    places = {"offsets": np.argwhere(cells != 0)[:, ::-1], "offset_transform": axes.transData}
+    return PathCollection(
+        outlines, [1], facecolors=colours, linewidths=0, transform=Affine2D(), snap=False, **places
+    )
+
+
 def heat_map(solution: "Solution", path: FilePath | None) -> "Figure":
     from matplotlib import colormaps
     from matplotlib.patches import Rectangle
@@ -76,19 +106,7 @@ def heat_map(solution: "Solution", path: FilePath | None) -> "Figure":
         image = axes.imshow(risks, cmap=colours, vmin=0, vmax=1, interpolation="nearest")
         figure.colorbar(image, ax=axes, label="probability of a mine", shrink=0.8)
         if max(rows, columns) <= _MOST_LABELLED_SIDE:
-            for row, column in np.argwhere(cells != 0):
-                value, probability = cells[row, column], solution.probabilities[row, column]
-                flag = "F\n" if value == FLAG else ""
-                axes.text(
-                    column,
-                    row,
-                    str(value) if value > 0 else flag + _label(probability),
-                    size=10 if value > 0 else 7.5,
-                    color="#1f3b73" if value > 0 else "white" if probability > 0.6 else "black",
-                    ha="center",
-                    va="center",
-                    in_layout=False,
-                )
+            axes.add_collection(_labels(solution, axes), autolim=False)
         if safest := solution.safest:
             corner = (safest[1] - 0.5, safest[0] - 0.5)
             axes.add_patch(Rectangle(corner, 1, 1, fill=False, color="#008837", linewidth=2.5))

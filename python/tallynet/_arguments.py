@@ -1,0 +1,27 @@
+"""Checks of plain numbers, whose errors name the argument.
+
+They ask for the built-in type first, as that is five times quicker than the abstract one.
+"""
+
+from numbers import Integral, Real
+
+from tallynet.errors import ModelError
+
+
+def whole(name: str, value: object, bits: int = 31, least: int = 0) -> int:
+    if not isinstance(value, (int, Integral)) or not least <= int(value) < 1 << bits:
+        span = f"from {least} to 2^{bits} - 1"
+        raise ModelError(f"{name} must be a whole number {span}, not {value!r}")
+    return int(value)
+
+
+def real(name: str, value: object) -> float:
+    if not isinstance(value, (float, Real)):
+        raise ModelError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
+def probability(name: str, value: object) -> float:
+    if not 0 <= (number := real(name, value)) <= 1:
+        raise ModelError(f"{name} must be from 0 to 1, not {value}")
+    return number
