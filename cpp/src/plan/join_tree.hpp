@@ -73,6 +73,9 @@ class JoinTree {
   [[nodiscard]] std::span<const Held> axes(int node) const { return nodes[node].held.in(held); }
   /// The time to run the collect pass, in multiply-adds.
   [[nodiscard]] double cost() const;
+  [[nodiscard]] std::size_t bytes() const {
+    return nodes.size() * sizeof(TreeNode) + held.size() * sizeof(Held);
+  }
 
   /// Calls visit(axis, places) for each axis of a join. `places` index `held`, for the left child,
   /// the right child and the join itself, and are -1 where the axis is absent.

@@ -56,8 +56,7 @@ void choose_readings(Plan& plan) {
   plan.reading_of_target.clear();
   plan.reading_of_target.reserve(problem.targets.size());
   plan.readings.reserve(problem.targets.size());
-  for (const int target : problem.targets) {
-    const Placement& placement = problem.placements[target];
+  for (const Placement& placement : problem.targets) {
     int reading = -1;
     if (placement.leaf >= 0) {
       int place = tree.nodes[placement.leaf].held.first;
@@ -121,7 +120,8 @@ class Fitter {
 
   bool try_schedule(Plan& plan, Recomputation recomputation) const {
     context_.poll();
-    plan.schedule = make_schedule(plan.tree, plan.layout.entries, plan.readings, recomputation);
+    plan.schedule = make_schedule(plan.tree, plan.layout.entries, plan.readings, recomputation,
+                                  entry_bytes_ == sizeof(double));
     Stats& stats = plan.stats = {.peak_bytes = bytes(plan, plan.schedule.arena_entries)};
     for (const int size : plan.slicing.sizes) stats.slices *= size;
     double written = 0;

@@ -32,7 +32,8 @@ struct Plan {
   [[nodiscard]] std::vector<int> costly_axes() const;
 };
 
-/// Schedules a tree within the budget, recomputing and slicing if need be.
+/// Schedules a tree within the budget, recomputing and slicing if need be. The plan runs only on
+/// numbers of `entry_bytes`.
 Plan make_plan(std::shared_ptr<const Problem> problem, Draft draft, const Budget& budget,
                std::size_t entry_bytes, Context& context);
 

@@ -13,7 +13,7 @@ namespace {
 class Scheduler {
  public:
   Scheduler(const JoinTree& tree, std::span<const double> entries,
-            std::span<const Reading> readings, Recomputation recomputation)
+            std::span<const Reading> readings, Recomputation recomputation, bool on_doubles)
       : tree_(tree),
         traces_(tree.problem->goal == Goal::Maximum || tree.problem->goal == Goal::Sample),
         tables_(tree.nodes.size()),
@@ -26,6 +26,10 @@ class Scheduler {
       // The cap keeps offsets from wrapping in a plan that will only be described.
       tables_[n].entries = static_cast<std::size_t>(std::min(entries[n], 0x1p44));
       overflow_ += entries[n] - static_cast<double>(tables_[n].entries);
+    }
+    for (std::size_t n = 0; on_doubles && n < tree.problem->leaves.size(); ++n) {
+      const Leaf& leaf = tree.problem->leaves[n];
+      tables_[n].in_place = leaf.soft < 0 && !leaf.wide && leaf.size == tables_[n].entries;
     }
     schedule_.recomputes = recomputation.packs_small_tables || recomputation.levels > 0;
     mark_what_is_needed(recomputation);
@@ -54,6 +58,7 @@ class Scheduler {
     int first_reading = -1;
     int drops = kNeverKept;  ///< How many more times it is dropped once its parent is computed.
     bool revisited = false;  ///< The second pass comes here.
+    bool in_place = false;
   };
 
   void mark_what_is_needed(Recomputation recomputation) {
@@ -116,7 +121,8 @@ class Scheduler {
   }
 
   void release(std::size_t& offset, const Table& table) {
-    if (offset != kNowhere) arena_.give_back(std::exchange(offset, kNowhere), table.entries);
+    if (offset != kNowhere && offset != kInPlace)
+      arena_.give_back(std::exchange(offset, kNowhere), table.entries);
   }
 
   Step& emit(Action action, int n) {
@@ -127,7 +133,7 @@ class Scheduler {
         Step{action,
              {left.revisited, right.revisited},
              n,
-             {left.value, right.value, tables_[n].value},
+             tables_[n].value,
              {left.derivative, right.derivative, tables_[n].derivative}});
   }
 
@@ -145,7 +151,7 @@ class Scheduler {
         }
       }
       to_compute_.pop_back();
-      tables_[n].value = arena_.take(tables_[n].entries);
+      tables_[n].value = tables_[n].in_place ? kInPlace : arena_.take(tables_[n].entries);
       emit(node.is_join() ? Action::Join : Action::Load, n);
       if (!node.is_join()) continue;
       for (const int child : {node.left, node.right}) {
@@ -210,8 +216,9 @@ class Scheduler {
 }  // namespace
 
 Schedule make_schedule(const JoinTree& tree, std::span<const double> entries,
-                       std::span<const Reading> readings, Recomputation recomputation) {
-  return Scheduler(tree, entries, readings, recomputation).run();
+                       std::span<const Reading> readings, Recomputation recomputation,
+                       bool on_doubles) {
+  return Scheduler(tree, entries, readings, recomputation, on_doubles).run();
 }
 
 }  // namespace tallynet::engine

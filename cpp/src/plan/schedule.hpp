@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,7 @@
 namespace tallynet::engine {
 
 enum class Action : std::uint8_t {
-  Load,  ///< Copies a leaf in.
+  Load,  ///< Copies a leaf in, or finds it where it lies.
   Join,
   Seed,  ///< Sets the root's derivative to 1.
   Back,  ///< From a join's derivative to its children's.
@@ -20,12 +21,15 @@ enum class Action : std::uint8_t {
   Trace  ///< From chosen entries of a join to entries of its children.
 };
 
+/// The offset of a leaf that is read where it lies.
+constexpr std::size_t kInPlace = std::numeric_limits<std::size_t>::max() - 1;
+
 struct Step {
   Action action = Action::Load;
   std::array<bool, 2> into{};  ///< The children whose derivative Back computes.
   int index = 0;               ///< The node; for Read, the reading.
-  /// Arena offsets for the left child, the right child and the node.
-  std::array<std::size_t, 3> values{};
+  std::size_t value = 0;       ///< The node's offset in the arena.
+  /// Likewise for the derivatives of the left child, the right child and the node.
   std::array<std::size_t, 3> derivatives{};
 };
 
@@ -51,8 +55,10 @@ struct Recomputation {
   bool packs_small_tables = false;  ///< Otherwise they each keep a place, which is faster to plan.
 };
 
-/// For a tree with one root. Goals that choose entries trace; the others differentiate.
+/// For a tree with one root. Goals that choose entries trace; the others differentiate. A run
+/// `on_doubles` need not copy whole leaves.
 Schedule make_schedule(const JoinTree& tree, std::span<const double> entries,
-                       std::span<const Reading> readings, Recomputation recomputation);
+                       std::span<const Reading> readings, Recomputation recomputation,
+                       bool on_doubles);
 
 }  // namespace tallynet::engine

@@ -13,9 +13,8 @@ namespace {
 void drop_parts_without_targets(JoinTree& tree) {
   const Problem& problem = *tree.problem;
   std::vector<char> wanted_axis(problem.axes.size());
-  for (const int target : problem.targets) {
-    const int axis = problem.placements[target].use.axis;
-    if (axis >= 0) wanted_axis[axis] = 1;
+  for (const Placement& target : problem.targets) {
+    if (target.use.axis >= 0) wanted_axis[target.use.axis] = 1;
   }
   std::vector<char> wanted(tree.nodes.size());
   for (int n = 0; n < std::ssize(wanted); ++n) {

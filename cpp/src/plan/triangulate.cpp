@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <memory_resource>
 #include <unordered_set>
 
@@ -75,6 +76,7 @@ class Elimination {
   Triangulation run(double limit, Context& context) {
     Triangulation result;
     result.order.reserve(touched_.size());
+    std::size_t next_look = 3 * edge_count_ / 2 + 5000;
     for (rescore(); !queue_.empty(); rescore()) {
       const int chosen = queue_.pop();
       Vertex& vertex = vertices_[chosen];
@@ -90,6 +92,11 @@ class Elimination {
         result.too_wide = clique_;
         result.too_wide.push_back(chosen);
         break;
+      }
+      if (edge_count_ > next_look) {
+        next_look = 2 * edge_count_;
+        result.too_wide = unavoidable_clique(limit);
+        if (!result.too_wide.empty()) break;
       }
       result.order.push_back(chosen);
       if (result.order.size() % 256 == 0) context.poll();
@@ -186,6 +193,36 @@ class Elimination {
     attach(first, second, b);
     attach(second, first, a);
     edges_.insert(a, b);
+    ++edge_count_;
+  }
+
+  /// Peels off the vertices whose cliques would fit even without fill. Whichever of the rest went
+  /// first would break the limit, and finding that out by elimination takes cubic time.
+  [[nodiscard]] std::vector<int> unavoidable_clique(double limit) const {
+    const double most = std::log2(limit);
+    std::vector<double> log_clique(vertices_.size());
+    std::vector<int> light;
+    for (int v = 0; v < std::ssize(vertices_); ++v) {
+      if (vertices_[v].gone) continue;
+      log_clique[v] = vertices_[v].log_size + vertices_[v].log_neighbours;
+      if (log_clique[v] <= most) light.push_back(v);
+    }
+    for (std::size_t i = 0; i < light.size(); ++i) {
+      const Vertex& vertex = vertices_[light[i]];
+      for (const int other : vertex.neighbours) {
+        if (log_clique[other] <= most) continue;
+        log_clique[other] -= vertex.log_size;
+        if (log_clique[other] <= most) light.push_back(other);
+      }
+    }
+    const auto is_heavy = [&](int v) { return log_clique[v] > most; };
+    for (int v = 0; v < std::ssize(vertices_); ++v) {
+      if (!is_heavy(v)) continue;
+      std::vector<int> clique{v};
+      std::ranges::copy_if(vertices_[v].neighbours, std::back_inserter(clique), is_heavy);
+      return clique;
+    }
+    return {};
   }
 
   const std::vector<Axis>& axes_;
@@ -194,6 +231,7 @@ class Elimination {
   std::pmr::monotonic_buffer_resource memory_{64 * axes_.size() + 64};
   std::vector<Vertex> vertices_;
   EdgeSet edges_;
+  std::size_t edge_count_ = 0;
   VertexQueue queue_;
   std::vector<int> clique_;
   std::vector<int> touched_;

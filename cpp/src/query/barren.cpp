@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "reduce/excerpt.hpp"
+
 namespace tallynet::engine {
 namespace {
 
@@ -23,9 +25,9 @@ struct Estimate {
 Estimate estimate(const Candidate& candidate) {
   // Annealing gains more on the larger trees.
   constexpr double kUnannealed = 1e7;
+  constexpr std::size_t kLeavesPerPlan = 10;  // Its fixed cost.
   const Problem& problem = *candidate.problem;
-  Estimate result{kCostPerLeaf * static_cast<double>(problem.leaves.size()) +
-                  100 * static_cast<double>(problem.placements.size())};
+  Estimate result{kCostPerLeaf * static_cast<double>(problem.leaves.size() + kLeavesPerPlan)};
   if (!candidate.draft.too_wide.empty()) return result;
   const double cost = passes(problem) * candidate.draft.tree.cost();
   result.running = cost < kUnannealed ? cost : kUnannealed * std::pow(cost / kUnannealed, 0.75);
@@ -34,81 +36,94 @@ Estimate estimate(const Candidate& candidate) {
 
 class Splitter {
  public:
-  Splitter(Query& query, Request request, double limit, double least_cost)
-      : query_(query), request_(std::move(request)), limit_(limit), least_cost_(least_cost) {
-    request_.needs_total = false;
-  }
+  Splitter(Query& query, Excerpts& excerpts, double limit, double least_cost)
+      : query_(query), excerpts_(excerpts), limit_(limit), least_cost_(least_cost) {}
 
-  /// Appends the cheapest grouping found for the sinks and returns its cost, giving up past
-  /// `bound`.
-  double split(std::span<const int> sinks, double bound, std::vector<std::vector<int>>& groups) {
-    request_.targets.assign(sinks.begin(), sinks.end());
-    const double limit = sinks.size() == 1 ? limit_ : std::min(limit_, 1e6 * least_cost_);
-    const Estimate whole = estimate(query_.draft(request_, limit));
-    if (sinks.size() > 1 && whole.worth_splitting() && whole.total() > 2.5 * least_cost_) {
-      const std::size_t before = groups.size();
-      const double halved = halve(sinks, std::min(bound, whole.total()), groups);
-      if (halved < whole.total()) return halved;
-      groups.resize(before);
-    }
-    groups.emplace_back(sinks.begin(), sinks.end());
-    return whole.total();
-  }
+  std::vector<Group> groups;
 
-  double halve(std::span<const int> sinks, double bound, std::vector<std::vector<int>>& groups) {
-    const double first = split(sinks.first(sinks.size() / 2), bound, groups);
+  /// Appends the cheapest grouping found for each half of the sinks and returns their cost, giving
+  /// up past `bound`.
+  double halve(std::span<const int> sinks, double bound) {
+    const double first = split(sinks.first(sinks.size() / 2), bound);
     if (first >= bound) return kHopeless;
-    return first + split(sinks.subspan(sinks.size() / 2), bound - first, groups);
+    return first + split(sinks.subspan(sinks.size() / 2), bound - first);
   }
 
  private:
+  static constexpr std::size_t kMostBytesHeld = std::size_t{64} << 20U;
+
+  double split(std::span<const int> sinks, double bound) {
+    // Among many sinks, a group far larger than the last is not worth a draft.
+    if (!groups.empty() && sinks.size() > std::max<std::size_t>(32, 3 * last_sinks_))
+      return halve(sinks, bound);
+    const double limit = sinks.size() == 1 ? limit_ : std::min(limit_, 1e6 * least_cost_);
+    Candidate candidate =
+        query_.draft(excerpts_.reduce(sinks, query_.budget, query_.context), limit);
+    const Estimate whole = estimate(candidate);
+    if (sinks.size() > 1 && whole.worth_splitting() && whole.total() > 2.5 * least_cost_) {
+      const std::size_t before = groups.size();
+      const double halved = halve(sinks, std::min(bound, whole.total()));
+      if (halved < whole.total()) return halved;
+      groups.resize(before);
+    }
+    last_sinks_ = sinks.size();
+    Group& group = groups.emplace_back();
+    for (const Placement& target : candidate.problem->targets)
+      group.targets.push_back(target.variable);
+    held_ += candidate.problem->bytes() + candidate.draft.tree.bytes();
+    if (held_ < kMostBytesHeld) group.draft = std::move(candidate);
+    return whole.total();
+  }
+
   Query& query_;
-  Request request_;
+  Excerpts& excerpts_;
   double limit_;
   double least_cost_;  ///< Of the evidence alone, which most groups repeat.
+  std::size_t last_sinks_ = 0;
+  std::size_t held_ = 0;
 };
 
-}  // namespace
-
-Partition partition_targets(Query& query, const Request& request, double limit) {
-  const Structure& structure = query.structure;
-  Partition together{{request.targets}, query.draft(request, limit)};
-  const Estimate whole = estimate(*together.whole);
-  together.cost = whole.total();
-  if (!structure.bayesian || !whole.worth_splitting()) return together;
-
-  std::vector<char> covered = structure.relevant_factors(request.roles, {});
+/// The barren targets that have no target below them, in order.
+std::vector<int> find_sinks(const Structure& structure, const Request& request,
+                            const Excerpts& excerpts) {
   const std::vector<char> relevant = structure.relevant_factors(request.roles, request.targets);
-  Request core = request;
-  std::erase_if(core.targets, [&](int target) { return covered[target] == 0; });
   std::vector<int> sinks;
   for (const int target : request.targets) {
     const auto is_child = [&](Mention at) {
       return at.factor != target && relevant[at.factor] != 0;
     };
-    if (covered[target] == 0 && std::ranges::none_of(structure.mentions(target), is_child))
+    if (excerpts.is_barren(target) && std::ranges::none_of(structure.mentions(target), is_child))
       sinks.push_back(target);
   }
-  if (sinks.size() < 2) return together;
   std::ranges::sort(sinks);
+  return sinks;
+}
 
-  const double least = estimate(query.draft(core, limit)).total();
+}  // namespace
+
+Partition partition_targets(Query& query, const Request& request, double limit) {
+  Partition together{query.draft(request, limit)};
+  const Estimate whole = estimate(together.first);
+  together.cost = whole.total();
+  if (!query.structure.bayesian || !whole.worth_splitting()) return together;
+  Excerpts excerpts(query.structure, request);
+  const std::vector<int> sinks = find_sinks(query.structure, request, excerpts);
+  if (sinks.size() < 2) return together;
+
+  Request core = request;
+  std::erase_if(core.targets, [&](int target) { return excerpts.is_barren(target); });
+  Partition apart{query.draft(core, limit)};
+  const double least = estimate(apart.first).total();
   if (!(whole.total() > 3 * least)) return together;
-  std::vector<std::vector<int>> groups;
-  const double cost =
-      least + Splitter(query, request, limit, least).halve(sinks, whole.total() - least, groups);
-  if (!(cost < whole.total())) return together;
+  Splitter splitter(query, excerpts, limit, least);
+  apart.cost = least + splitter.halve(sinks, whole.total() - least);
+  if (!(apart.cost < whole.total())) return together;
 
-  // Every other barren target goes with the first group that descends from it.
-  Partition apart{{std::move(core.targets)}, std::nullopt, cost};
-  for (const std::vector<int>& group : groups) {
-    const std::vector<char> ancestors = structure.relevant_factors(request.roles, group);
-    std::vector<int>& targets = apart.groups.emplace_back();
-    for (const int target : request.targets) {
-      if (ancestors[target] != 0 && std::exchange(covered[target], 1) == 0)
-        targets.push_back(target);
-    }
-  }
+  // A target above several sinks goes with the first group that has it.
+  apart.groups = std::move(splitter.groups);
+  std::vector<char> taken(request.roles.size());
+  for (Group& group : apart.groups)
+    std::erase_if(group.targets, [&](int target) { return std::exchange(taken[target], 1) != 0; });
   return apart;
 }
 

@@ -8,11 +8,16 @@
 
 namespace tallynet::engine {
 
+/// Barren targets that are to be a query of their own.
+struct Group {
+  std::vector<int> targets;        ///< In order.
+  std::optional<Candidate> draft;  ///< Unless too many were held. It may have more targets.
+};
+
 struct Partition {
-  /// The first group holds the targets that are not barren. Each is to be a query of its own.
-  std::vector<std::vector<int>> groups;
-  std::optional<Candidate> whole;  ///< The draft, if all targets stay together.
-  double cost = 0;                 ///< Of planning and running all groups, roughly.
+  Candidate first;  ///< Gives P(evidence) and the targets that are in no group.
+  std::vector<Group> groups;
+  double cost = 0;  ///< Of planning and running them all, roughly.
 };
 
 /// Halves the barren targets again and again, for as long as the halves cost less than the whole.

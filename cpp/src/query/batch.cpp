@@ -57,7 +57,7 @@ class Batch {
 
     choose_route();
     const engine::Plan* plan =
-        route_ && route_->parts.size() == 1 ? route_->parts[0].plan.get() : nullptr;
+        route_ && route_->is_one_plan() ? route_->parts[0].plan.get() : nullptr;
     const auto threads = static_cast<double>(query_.context.threads());
     if (plan != nullptr && cases_.rows / Pack::kLanes >= 2 &&
         plan->stats.multiply_adds <= kMostPackedWork && engine::can_compile(*plan)) {

@@ -40,8 +40,8 @@ Explanation marginal_map(const Model& model, const std::vector<int>& variables,
       query.run(plan, nullptr, engine::CaseOfEvidence(request, evidence).view());
   query.require_possible(plan, outcome, request);
   Explanation result{variables, {}, outcome.total.log(), plan.stats};
-  for (const int variable : variables)
-    result.states.push_back(outcome.state(*plan.problem, variable, 0));
+  for (const engine::Placement& target : plan.problem->targets)
+    result.states.push_back(outcome.state(*plan.problem, target, 0));
   return result;
 }
 

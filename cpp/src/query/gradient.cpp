@@ -27,8 +27,9 @@ void add_derivatives(const engine::Plan& plan, const engine::Outcome& outcome, c
                                 : source.part == Source::kLeak   ? factor.leak
                                 : source.part == Source::kOutput ? factor.output_table
                                                                  : factor.inputs[source.part];
-    part[source.position] += static_cast<double>(
-        outcome.derivatives[plan.readings[source.leaf].offset + source.entry] * scale);
+    const Wide* from = &outcome.derivatives[plan.readings[source.leaf].offset + source.entry];
+    for (std::size_t i = 0; i < source.count; ++i)
+      part[source.position + i] += static_cast<double>(from[i] * scale);
   }
 }
 

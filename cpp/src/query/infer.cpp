@@ -59,7 +59,7 @@ Posterior infer(const Model& model, const Evidence& evidence, const QueryOptions
   for (std::size_t i = 0; i < targets; ++i)
     out[posterior.variables[i]] = &posterior.probabilities[posterior.offsets[i]];
 
-  if (route->parts.size() > 1) query.context.report_only("targets");
+  if (!route->is_one_plan()) query.context.report_only("targets");
   const engine::CaseOfEvidence given(request, evidence);
   const Wide total = engine::follow_route(query, *route, given.view(), out, posterior.stats);
   if (total.mantissa > 0) posterior.log_evidence = total.log();

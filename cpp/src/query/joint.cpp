@@ -22,13 +22,13 @@ JointPosterior joint(const Model& model, const std::vector<int>& variables,
 
   // The leaf has only the states that are left; find where each of its entries belongs.
   std::vector<std::size_t> places{0};
-  for (const int variable : variables) {
-    const auto states = plan.problem->placements[variable].states.in(plan.problem->states);
+  for (const engine::Placement& target : plan.problem->targets) {
+    const auto states = target.states.in(plan.problem->states);
     std::vector<std::size_t> finer;
     finer.reserve(places.size() * states.size());
     for (const std::size_t place : places) {
       for (const int state : states)
-        finer.push_back(place * query.structure.states(variable) + state);
+        finer.push_back(place * query.structure.states(target.variable) + state);
     }
     places = std::move(finer);
   }

@@ -20,24 +20,24 @@ Query::Query(const Model& model, const QueryOptions& settings)
       structure(cache->structure) {}
 
 void Query::check_variables(std::span<const int> variables) const {
-  std::vector<char> seen(structure.variables.size());
+  std::vector<char> seen(structure.variable_count());
   for (const int variable : variables) {
     if (variable < 0 || variable >= std::ssize(seen)) {
       throw EvidenceError("there is no variable " + std::to_string(variable) + "; the model has " +
                           std::to_string(seen.size()));
     }
     if (std::exchange(seen[variable], 1) != 0) {
-      throw EvidenceError(in_quotes(structure.variables[variable].name) + " is named twice");
+      throw EvidenceError(in_quotes(structure.name(variable)) + " is named twice");
     }
   }
 }
 
 void Query::check_finding(const Finding& finding) const {
-  if (finding.variable < 0 || finding.variable >= std::ssize(structure.variables)) {
+  if (finding.variable < 0 || finding.variable >= structure.variable_count()) {
     check_variables({&finding.variable, 1});
   }
   const int states = structure.states(finding.variable);
-  const auto name = [&] { return in_quotes(structure.variables[finding.variable].name); };
+  const auto name = [&] { return in_quotes(structure.name(finding.variable)); };
   if (finding.likelihood.empty()) {
     if (finding.state >= 0 && finding.state < states) return;
     throw EvidenceError(name() + " has " + std::to_string(states) + " states, so no state " +
@@ -58,13 +58,13 @@ void Query::check_finding(const Finding& finding) const {
 std::vector<std::string> Query::names(std::span<const int> variables) const {
   std::vector<std::string> result;
   result.reserve(variables.size());
-  for (const int variable : variables) result.push_back(structure.variables[variable].name);
+  for (const int variable : variables) result.push_back(structure.name(variable));
   return result;
 }
 
 std::vector<int> Query::targets() const {
   if (options.targets) return *options.targets;
-  std::vector<int> all(structure.variables.size());
+  std::vector<int> all(structure.variable_count());
   std::iota(all.begin(), all.end(), 0);
   return all;
 }
@@ -74,15 +74,14 @@ Request Query::request(Goal goal, const Evidence& evidence, std::vector<int> tar
     throw ModelError("the paper's methods give marginal posteriors only");
   }
   check_variables(targets);
-  const std::size_t variables = structure.variables.size();
+  const std::size_t variables = structure.variable_count();
   Request result{goal, options.method, std::vector(variables, Role::Free),
                  std::vector(variables, -1), std::move(targets)};
   for (const Finding& finding : evidence) {
     check_finding(finding);
     Role& role = result.roles[finding.variable];
     if (role != Role::Free) {
-      throw EvidenceError(in_quotes(structure.variables[finding.variable].name) +
-                          " has two findings");
+      throw EvidenceError(in_quotes(structure.name(finding.variable)) + " has two findings");
     }
     role = finding.likelihood.empty() ? Role::Fixed : Role::Soft;
     if (role == Role::Fixed) result.states[finding.variable] = finding.state;
@@ -91,22 +90,29 @@ Request Query::request(Goal goal, const Evidence& evidence, std::vector<int> tar
 }
 
 Candidate Query::draft(const Request& request, double limit) {
-  auto problem = std::make_shared<const Problem>(reduce(structure, request, budget, context));
+  return draft(reduce(structure, request, budget, context), limit);
+}
+
+Candidate Query::draft(Problem problem, double limit) {
   context.poll();
-  Draft first = draft_tree(*problem, request.method, limit, context);
-  return {std::move(problem), std::move(first)};
+  auto shared = std::make_shared<Problem>(std::move(problem));
+  Draft first = draft_tree(*shared, options.method, limit, context);
+  return {std::move(shared), std::move(first)};
 }
 
 Plan Query::finish(Candidate candidate, double runs) {
-  const Problem& problem = *candidate.problem;
-  if (const std::vector<int>& axes = candidate.draft.too_wide; !axes.empty()) {
+  return finish(std::move(candidate.problem), std::move(candidate.draft), runs);
+}
+
+Plan Query::finish(std::shared_ptr<const Problem> shared, Draft draft, double runs) {
+  const Problem& problem = *shared;
+  if (const std::vector<int>& axes = draft.too_wide; !axes.empty()) {
     double bytes = sizeof(double);
     for (const int axis : axes) bytes = std::min(bytes * problem.axes[axis].size, 1e300);
     refuse("the network is too densely connected: one of its tables", bytes, problem, axes);
   }
-  if (options.method == Method::Tally) improve(candidate.draft, runs, context);
-  return make_plan(std::move(candidate.problem), std::move(candidate.draft), budget, sizeof(double),
-                   context);
+  if (options.method == Method::Tally) improve(draft, runs, context);
+  return make_plan(std::move(shared), std::move(draft), budget, sizeof(double), context);
 }
 
 void Query::refuse(const char* what, double need, const Problem& problem,
@@ -126,16 +132,12 @@ Outcome Query::run(const Plan& plan, const Program* program, const Case& evidenc
   require_fit(plan);
   if (auto outcome = evaluate<double>(plan, program, evidence, draws, context))
     return std::move(*outcome);
-  const auto wide = [&](const Plan& fitted) {
-    return evaluate<Wide>(fitted, nullptr, evidence, draws, context).value_or(Outcome{});
-  };
-  if (budget.allows(plan.stats.peak_bytes + plan.schedule.arena_entries * sizeof(double)))
-    return wide(plan);
+
   // The results' layout depends on the targets alone, so it is the same in the new plan.
-  const Plan smaller = make_plan(plan.problem, plan.draft(), budget, sizeof(Wide), context);
-  require_fit(smaller);
-  Outcome outcome = wide(smaller);
-  outcome.first_zero = -1;
+  const Plan wide = make_plan(plan.problem, plan.draft(), budget, sizeof(Wide), context);
+  require_fit(wide);
+  Outcome outcome = evaluate<Wide>(wide, nullptr, evidence, draws, context).value_or(Outcome{});
+  if (!wide.slicing.sizes.empty()) outcome.first_zero = -1;
   return outcome;
 }
 

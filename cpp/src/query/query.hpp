@@ -14,7 +14,7 @@ namespace tallynet::engine {
 
 /// A reduced problem with its first, greedy tree.
 struct Candidate {
-  std::shared_ptr<const Problem> problem;
+  std::shared_ptr<Problem> problem;
   Draft draft;
 };
 
@@ -39,8 +39,10 @@ class Query {
 
   /// The tree is unfinished if its cliques would total over `limit`.
   Candidate draft(const Request& request, double limit = kHopelessSize);
+  Candidate draft(Problem problem, double limit = kHopelessSize);
   /// Searches for as long as pays over `runs` runs. The plan may be over the budget.
   Plan finish(Candidate candidate, double runs = 1);
+  Plan finish(std::shared_ptr<const Problem> problem, Draft draft, double runs);
   void require_fit(const Plan& plan) const;
 
   /// Runs on doubles and, if one leaves its range, again on Wide numbers.

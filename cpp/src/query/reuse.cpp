@@ -14,7 +14,7 @@ std::optional<Record> cached(Query& query, const Request& request, double uses) 
   std::optional<Record> record = query.cache->use(request, query.options.memory, uses);
   if (!record || !record->route || query.options.memory != 0) return record;
   const auto is_stale = [&](const Route::Part& part) {
-    return part.plan && part.plan->fits != query.budget.allows(part.plan->stats.peak_bytes);
+    return part.plan->fits != query.budget.allows(part.plan->stats.peak_bytes);
   };
   return std::ranges::any_of(record->route->parts, is_stale) ? std::nullopt : record;
 }

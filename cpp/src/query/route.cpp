@@ -1,45 +1,60 @@
 #include "query/route.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "query/barren.hpp"
 #include "query/query.hpp"
+#include "reduce/excerpt.hpp"
 
 namespace tallynet::engine {
 namespace {
 
 constexpr std::size_t kMostBytesKept = std::size_t{64} << 20U;
 
-Request request_of(const Route& route, std::size_t part) {
-  Request request = route.request;
-  request.targets = route.parts[part].targets;
-  request.needs_total = part == 0;
-  return request;
-}
-
 std::size_t bytes_of(const Plan& plan) {
-  const Problem& problem = *plan.problem;
-  return static_cast<std::size_t>(problem.value_bytes()) +
-         problem.placements.size() * sizeof(Placement) + problem.leaves.size() * sizeof(Leaf) +
-         problem.uses.size() * sizeof(Use) + plan.tree.nodes.size() * sizeof(TreeNode) +
-         plan.tree.held.size() * (sizeof(Held) + sizeof(std::size_t)) +
+  return plan.problem->bytes() + plan.tree.bytes() + plan.tree.held.size() * sizeof(std::size_t) +
          plan.schedule.steps.size() * sizeof(Step);
 }
 
-void keep(Route& route, std::size_t part, Plan plan) {
+/// Plans the groups of one request.
+class GroupPlanner {
+ public:
+  GroupPlanner(Query& query, const Request& request) : query_(query), request_(request) {}
+
+  Plan plan(Group group, double runs) {
+    if (!group.draft) {
+      if (!excerpts_) excerpts_.emplace(query_.structure, request_);
+      group.draft = query_.draft(excerpts_->reduce(group.targets, query_.budget, query_.context));
+    }
+    std::erase_if(group.draft->problem->targets, [&](const Placement& target) {
+      return !std::ranges::binary_search(group.targets, target.variable);
+    });
+    return query_.finish(std::move(*group.draft), runs);
+  }
+
+ private:
+  Query& query_;
+  const Request& request_;
+  std::optional<Excerpts> excerpts_;
+};
+
+void keep(Route& route, Plan plan) {
   route.cost += plan.fits ? plan.cost : kHopelessSize;
   route.planning_cost +=
       kCostPerLeaf * static_cast<double>(plan.problem->leaves.size()) + plan.cost / 2;
   route.bytes += bytes_of(plan);
-  route.parts[part].plan = std::make_shared<const Plan>(std::move(plan));
+  route.parts.push_back({std::make_shared<const Plan>(std::move(plan))});
 }
 
 }  // namespace
 
-std::shared_ptr<const Plan> Route::plan_of(std::size_t part, Query& query) const {
-  if (parts[part].plan) return parts[part].plan;
-  return std::make_shared<const Plan>(query.finish(query.draft(request_of(*this, part))));
+void Route::for_each_part(Query& query, const std::function<void(const Part&)>& visit) const {
+  for (const Part& part : parts) visit(part);
+  GroupPlanner planner(query, request);
+  for (const std::vector<int>& targets : unplanned)
+    visit({std::make_shared<const Plan>(planner.plan({targets}, 1))});
 }
 
 std::shared_ptr<const Route> make_route(Query& query, const Request& request, double limit) {
@@ -53,17 +68,18 @@ std::shared_ptr<const Route> make_route(Query& query, const Request& request, do
       partition_targets(query, request, limit > 0 ? kSlack * limit : kHopelessSize);
   if (limit > 0 && partition.cost > kSlack * limit) return nullptr;
   const double runs = limit > 0 ? std::min(1.0, limit / partition.cost) : 1;
-  for (std::vector<int>& targets : partition.groups) route->parts.push_back({std::move(targets)});
-  if (partition.whole) {
-    keep(*route, 0, query.finish(std::move(*partition.whole), runs));
-    return route;
+  keep(*route, query.finish(std::move(partition.first), runs));
+  GroupPlanner planner(query, request);
+  for (Group& group : partition.groups) {
+    if (route->bytes < kMostBytesKept) {
+      keep(*route, planner.plan(std::move(group), runs));
+    } else {
+      route->unplanned.push_back(std::move(group.targets));
+    }
   }
-  std::size_t part = 0;
-  for (; part < route->parts.size() && (part == 0 || route->bytes < kMostBytesKept); ++part) {
-    keep(*route, part, query.finish(query.draft(request_of(*route, part)), runs));
-  }
-  const auto parts = static_cast<double>(route->parts.size());
-  route->cost += (route->cost + route->planning_cost) * (parts / static_cast<double>(part) - 1);
+  route->cost += (route->cost + route->planning_cost) *
+                 static_cast<double>(route->unplanned.size()) /
+                 static_cast<double>(route->parts.size());
   return route;
 }
 
@@ -72,14 +88,14 @@ std::shared_ptr<const Route> tune_route(Query& query, const Route& route, double
   constexpr double kMostWorkToPrepareEarly = 3e7;
   auto tuned = std::make_shared<Route>(route);
   for (Route::Part& part : tuned->parts) {
-    if (!part.plan || !part.plan->fits || !part.plan->slicing.sizes.empty()) continue;
+    if (!part.plan->fits || !part.plan->slicing.sizes.empty()) continue;
     const Plan& old = *part.plan;
     const double old_cost = part.program ? part.program->cost : old.cost;
     const bool searches = runs >= kRunsThatPayForSearch;
     std::shared_ptr<const Plan> plan = part.plan;
     if (searches) {
       plan = std::make_shared<const Plan>(
-          query.finish({old.problem, old.draft()}, runs * old_cost / old.cost));
+          query.finish(old.problem, old.draft(), runs * old_cost / old.cost));
     }
     const bool as_before = plan->moves == old.moves && plan->heuristic == old.heuristic;
     if (as_before && part.program && part.program->skips_zeros == searches) continue;
@@ -99,27 +115,21 @@ std::shared_ptr<const Route> tune_route(Query& query, const Route& route, double
 
 Wide follow_route(Query& query, const Route& route, const Case& evidence,
                   std::span<double* const> out, Stats& stats) {
-  for (const Route::Part& part : route.parts) {
-    if (part.plan) query.require_fit(*part.plan);
-  }
+  for (const Route::Part& part : route.parts) query.require_fit(*part.plan);
   Wide total;
-  for (std::size_t part = 0; part < route.parts.size(); ++part) {
-    const std::shared_ptr<const Plan> plan = route.plan_of(part, query);
-    const Outcome outcome = query.run(*plan, route.parts[part].program.get(), evidence);
-    if (!plan->problem->approximate) {
-      query.require_possible(*plan, outcome, route.request);
-    }
-    if (part == 0) total = outcome.total;
-    add_stats(stats, plan->stats);
-    if (route.parts.size() > 1) {
-      query.context.report("targets", static_cast<double>(part + 1),
-                           static_cast<double>(route.parts.size()));
-    }
-    const std::vector<int>& targets = plan->problem->targets;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      write_marginal(*plan, i, outcome.marginals.data(), evidence, {}, out[targets[i]]);
-    }
-  }
+  double done = 0;
+  const auto all = static_cast<double>(route.parts.size() + route.unplanned.size());
+  route.for_each_part(query, [&](const Route::Part& part) {
+    const Plan& plan = *part.plan;
+    const Outcome outcome = query.run(plan, part.program.get(), evidence);
+    if (!plan.problem->approximate) query.require_possible(plan, outcome, route.request);
+    if (plan.problem->needs_total) total = outcome.total;
+    add_stats(stats, plan.stats);
+    if (all > 1) query.context.report("targets", ++done, all);
+    const std::vector<Placement>& targets = plan.problem->targets;
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      write_marginal(plan, i, outcome.marginals.data(), evidence, {}, out[targets[i].variable]);
+  });
   return total;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,19 +18,20 @@ class Query;
 /// their own; the first part gives P(evidence).
 struct Route {
   struct Part {
-    std::vector<int> targets;
-    std::shared_ptr<const Plan> plan;  ///< Null if there are too many to keep.
+    std::shared_ptr<const Plan> plan;
     std::shared_ptr<const Program> program;
   };
 
   Request request;
   std::vector<Part> parts;
-  double cost = 0;           ///< The predicted time of one run.
-  double planning_cost = 0;  ///< Likewise, of making the route for one run.
+  std::vector<std::vector<int>> unplanned;  ///< The targets of parts that were too many to keep.
+  double cost = 0;                          ///< The predicted time of one run.
+  double planning_cost = 0;                 ///< Likewise, of making the route for one run.
   std::size_t bytes = 0;
 
-  /// The part's plan, made afresh if it was not kept.
-  [[nodiscard]] std::shared_ptr<const Plan> plan_of(std::size_t part, Query& query) const;
+  [[nodiscard]] bool is_one_plan() const { return parts.size() + unplanned.size() == 1; }
+  /// Plans afresh those that were not kept.
+  void for_each_part(Query& query, const std::function<void(const Part&)>& visit) const;
 };
 
 /// A route for one run. Null if `limit` is given and one run would cost far more.
@@ -48,8 +50,8 @@ struct LaneRows {
 /// Spreads a plan's marginals over the states of its target number `i`. `out` must hold zeros.
 inline void write_marginal(const Plan& plan, std::size_t i, const double* marginals,
                            const Case& evidence, LaneRows rows, double* out) {
-  const int variable = plan.problem->targets[i];
-  const auto states = plan.problem->placements[variable].states.in(plan.problem->states);
+  const int variable = plan.problem->targets[i].variable;
+  const auto states = plan.problem->targets[i].states.in(plan.problem->states);
   if (const int reading = plan.reading_of_target[i]; reading >= 0) {
     const double* marginal = marginals + plan.readings[reading].offset * rows.lanes;
     for (const int state : states) {

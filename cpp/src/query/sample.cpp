@@ -28,7 +28,7 @@ int draw_from(const double* row, int size, Random& random) {
 
 void draw_table(const engine::Structure& structure, int variable, std::span<const Column> columns,
                 Random& random) {
-  const Factor& factor = structure.factors[variable];
+  const engine::FactorView& factor = structure.factors[variable];
   const Column own = columns[variable];
   std::vector<std::size_t> rows(own.size());
   for (const int parent : std::span(factor.scope).first(factor.scope.size() - 1)) {
@@ -42,7 +42,7 @@ void draw_table(const engine::Structure& structure, int variable, std::span<cons
 
 void draw_gate(const engine::Structure& structure, int variable, std::span<const Column> columns,
                Random& random, Context& context) {
-  const Factor& factor = structure.factors[variable];
+  const engine::FactorView& factor = structure.factors[variable];
   const Gate& gate = *factor.gate;
   const Column own = columns[variable];
   std::vector<std::int64_t> totals(own.size());
@@ -96,7 +96,7 @@ std::vector<std::int32_t> sample(const Model& model, std::size_t count, std::uin
   const engine::Structure& structure = query.structure;
   const std::vector<int> targets = query.targets();
   query.check_variables(targets);
-  const engine::Request request = query.request(engine::Goal::Sample, evidence, {});
+  engine::Request request = query.request(engine::Goal::Sample, evidence, {});
   std::vector<char> drawn(request.roles.size(), 1);
   std::vector<char> wanted = drawn;
   if (structure.bayesian) {
@@ -117,6 +117,9 @@ std::vector<std::int32_t> sample(const Model& model, std::size_t count, std::uin
     machine.refuse("drawing " + std::to_string(count) + " samples", need, {});
   }
 
+  for (int v = 0; v < std::ssize(drawn); ++v) {
+    if (drawn[v] != 0) request.targets.push_back(v);
+  }
   const engine::Plan plan = query.finish(query.draft(request));
   const engine::Outcome outcome =
       query.run(plan, nullptr, engine::CaseOfEvidence(request, evidence).view(), {count, seed});
@@ -131,13 +134,15 @@ std::vector<std::int32_t> sample(const Model& model, std::size_t count, std::uin
   for (int v = 0; v < std::ssize(wanted); ++v) {
     if (wanted[v] != 0 && columns[v].empty() && count > 0)
       columns[v] = std::span(storage).subspan(count * used++, count);
-    for (std::size_t d = 0; drawn[v] != 0 && d < count; ++d)
-      columns[v][d] = outcome.state(*plan.problem, v, d);
+  }
+  for (const engine::Placement& target : plan.problem->targets) {
+    for (std::size_t d = 0; d < count; ++d)
+      columns[target.variable][d] = outcome.state(*plan.problem, target, d);
   }
   for (const int variable : forward_order(structure, wanted, drawn)) {
     query.context.poll();
     Random random(seed, variable + 1);
-    structure.factors[variable].gate
+    structure.factors[variable].gate != nullptr
         ? draw_gate(structure, variable, columns, random, query.context)
         : draw_table(structure, variable, columns, random);
   }

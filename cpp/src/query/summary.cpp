@@ -11,13 +11,13 @@ namespace {
 
 using engine::Plan;
 
-void describe_triangulation(const Plan& plan, Context& context, PlanSummary& summary) {
+void describe_triangulation(const Plan& plan, engine::Query& query, PlanSummary& summary) {
   const std::vector<engine::Axis>& axes = plan.problem->axes;
   engine::JoinTree pieces(*plan.problem);
   engine::join_groups(pieces);
   engine::EliminationLog log;
   std::vector<int> order =
-      triangulate(pieces, plan.heuristic, engine::kHopelessSize, context, &log).order;
+      triangulate(pieces, plan.heuristic, engine::kHopelessSize, query.context, &log).order;
 
   // An unobserved gate and its tally are two axes of one variable.
   const auto by_variable = [&](const std::vector<std::pair<int, int>>& edges) {
@@ -38,7 +38,7 @@ void describe_triangulation(const Plan& plan, Context& context, PlanSummary& sum
   std::vector<std::size_t> turn(axes.size());
   for (std::size_t i = 0; i < order.size(); ++i) turn[order[i]] = i;
   std::vector<char> inside_another(order.size());
-  std::vector<char> listed(plan.problem->placements.size());
+  std::vector<char> listed(query.structure.variable_count());
   for (std::size_t i = 0; i < order.size(); ++i) {
     const int variable = axes[order[i]].variable;
     if (std::exchange(listed[variable], 1) == 0) summary.order.push_back(variable);
@@ -67,11 +67,10 @@ std::shared_ptr<const Plan> costliest_plan(engine::Query& query, const Evidence&
   const auto route =
       exact_route(query, query.request(engine::Goal::Marginals, evidence, query.targets()), 0);
   std::shared_ptr<const Plan> costliest;
-  for (std::size_t part = 0; part < route->parts.size(); ++part) {
-    std::shared_ptr<const Plan> plan = route->plan_of(part, query);
-    engine::add_stats(stats, plan->stats);
-    if (!costliest || plan->cost > costliest->cost) costliest = std::move(plan);
-  }
+  route->for_each_part(query, [&](const engine::Route::Part& part) {
+    engine::add_stats(stats, part.plan->stats);
+    if (!costliest || part.plan->cost > costliest->cost) costliest = part.plan;
+  });
   return costliest;
 }
 
@@ -80,7 +79,7 @@ std::shared_ptr<const Plan> costliest_plan(engine::Query& query, const Evidence&
 PlanSummary plan(const Model& model, const Evidence& evidence, const QueryOptions& options) {
   engine::Query query(model, options);
   PlanSummary summary;
-  describe_triangulation(*costliest_plan(query, evidence, summary.stats), query.context, summary);
+  describe_triangulation(*costliest_plan(query, evidence, summary.stats), query, summary);
   return summary;
 }
 

@@ -59,14 +59,14 @@ class Propagation {
   };
 
   [[nodiscard]] double cost(int f) const {
-    const Factor& factor = structure_.factors[f];
+    const FactorView& factor = structure_.factors[f];
     return static_cast<double>(factor.scope.size() + factor.values.size());
   }
 
   /// Such a table rules nothing out. A large one shows that sooner in the search for support.
-  static bool is_small_and_positive(const Factor& factor) {
+  static bool is_small_and_positive(const FactorView& factor) {
     constexpr std::size_t kSmall = 64;
-    return !factor.gate && factor.values.size() <= kSmall &&
+    return factor.gate == nullptr && factor.values.size() <= kSmall &&
            std::ranges::find(factor.values, 0.0) == factor.values.end();
   }
 
@@ -98,7 +98,7 @@ class Propagation {
     return support;
   }
 
-  void revise_table(const Factor& factor) {
+  void revise_table(const FactorView& factor) {
     dimensions_.clear();
     const double* values = factor.values.data();
     std::size_t stride = factor.values.size();
@@ -144,7 +144,7 @@ class Propagation {
   }
 
   /// Reasons on bounds alone.
-  void revise_gate(const std::vector<int>& scope, const Gate& gate) {
+  void revise_gate(std::span<const int> scope, const Gate& gate) {
     const bool sums = gate.combine == Combine::Sum;
     const Bounds leak = amount_bounds(gate.leak, 0);
     std::int64_t least = leak.low;
@@ -185,7 +185,7 @@ class Propagation {
     }
   }
 
-  void narrow_max_inputs(const std::vector<int>& scope, const Gate& gate, Bounds leak,
+  void narrow_max_inputs(std::span<const int> scope, const Gate& gate, Bounds leak,
                          std::int64_t lowest, std::int64_t highest) {
     const auto suffices = [&](Bounds bounds) { return bounds.high >= lowest; };
     const bool one_must =

@@ -72,7 +72,7 @@ void write_input(const GateShape& gate, const Term& term, int axis, int group) {
 
   if (private_twins) {  // Their number is the amount, so it needs no axis of its own.
     const std::span<Wide> entries = writer.allocate_wide(gate.factor);
-    const auto& prior = writer.structure.factors[term.variable].values;
+    const auto prior = writer.structure.factors[term.variable].values;
     for_each_twin_count(*term.twins, prior, [&](int state, int count, const Wide& weight) {
       for_each_index(count - term.twins->counts.first,
                      [&](int index, auto...) { entries[state * totals.size + index] += weight; });
@@ -194,12 +194,12 @@ void write_gate(const GateShape& gate) {
 }
 
 void write_twin_prior(LeafWriter& writer, const TwinGroup& group) {
-  if (writer.problem.placements[group.leader].use.axis >= 0) return;
+  if (writer.placements[group.leader].use.axis >= 0) return;
   writer.add_variable(group.leader);
   const int columns = group.axis >= 0 ? group.counts.size : 1;
   if (group.axis >= 0) writer.add_use({group.axis, columns});
   const std::span<Wide> entries = writer.allocate_wide(group.leader);
-  const auto& prior = writer.structure.factors[group.leader].values;
+  const auto prior = writer.structure.factors[group.leader].values;
   for_each_twin_count(group, prior, [&](int state, int count, const Wide& weight) {
     entries[state * columns + (group.axis >= 0 ? count - group.counts.first : 0)] += weight;
   });

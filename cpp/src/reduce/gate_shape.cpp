@@ -35,7 +35,7 @@ void GateShape::assign(int gate_factor, const Gate& gate, Twins& twins) {
   base_ = factor == nested.factor ? nested.amount : 0;
   step_ = sums ? 0 : 1;
   terms.clear();
-  const std::vector<int>& parents = writer.structure.factors[factor].scope;
+  const std::span<const int> parents = writer.structure.factors[factor].scope;
   for (int i = 0; i < std::ssize(gate.inputs); ++i) {
     if (nested.covers(factor, i)) continue;
     TwinGroup* group = twins.find(parents[i]);
@@ -72,7 +72,7 @@ void GateShape::assign(int gate_factor, const Gate& gate, Twins& twins) {
     most = std::max(most, term.reach);
   }
   if (reach > kMostReach) {
-    const std::string& name = writer.structure.variables[factor].name;
+    const std::string& name = writer.structure.name(factor);
     throw TooLarge("the amounts of '" + name + "' add up to over " + std::to_string(kMostReach),
                    static_cast<double>(reach), kMostReach, {name});
   }

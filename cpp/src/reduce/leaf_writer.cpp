@@ -17,16 +17,17 @@ LeafWriter::LeafWriter(const Structure& model, const Request& asked, const LiveF
       budget(memory),
       context(call),
       problem(result) {
-  const auto variables = static_cast<int>(structure.variables.size());
+  const auto variables = structure.variable_count();
   int most_states = 0;
   for (int v = 0; v < variables; ++v) most_states = std::max(most_states, structure.states(v));
   // The pool starts with 0, 1, 2, ..., which serves every unbroken run of states.
   problem.states.resize(most_states);
   std::iota(problem.states.begin(), problem.states.end(), 0);
-  problem.placements.resize(variables);
+  placements.resize(variables);
   for (int v = 0; v < variables; ++v) {
     const char* alive = domains.alive(v);
-    Range& range = problem.placements[v].states;
+    placements[v].variable = v;
+    Range& range = placements[v].states;
     range.count = domains.count(v);
     while (alive[range.first] == 0) ++range.first;
     if (std::all_of(alive + range.first, alive + range.first + range.count, std::identity()))
@@ -48,14 +49,14 @@ int LeafWriter::add_axis(const Axis& axis) {
 }
 
 void LeafWriter::place_on_tally(int variable, const Use& use, std::span<const int> states) {
-  problem.placements[variable] = {use, {static_cast<int>(problem.states.size()), use.size}};
+  placements[variable] = {variable, use, {static_cast<int>(problem.states.size()), use.size}};
   problem.states.insert(problem.states.end(), states.begin(), states.end());
 }
 
 void LeafWriter::add_variable(int variable) {
   if (is_late(variable)) problem.late.push_back({variable, 0});
   if (!has_axis(variable)) return;
-  Placement& placement = problem.placements[variable];
+  Placement& placement = placements[variable];
   if (placement.use.axis < 0) {
     const int size = placement.states.count;
     placement.use = {
@@ -96,8 +97,7 @@ std::size_t LeafWriter::open_leaf(int factor, std::size_t entry_bytes) {
   }
   if (const double need = problem.value_bytes() + bytes; !budget.allows(need)) {
     std::vector<std::string> names;
-    for (const Use& use : uses)
-      names.push_back(structure.variables[problem.axes[use.axis].variable].name);
+    for (const Use& use : uses) names.push_back(structure.name(problem.axes[use.axis].variable));
     names.erase(std::unique(names.begin(), names.end()), names.end());
     budget.refuse("holding only the query's first tables", need, std::move(names));
   }
@@ -125,21 +125,24 @@ std::span<Wide> LeafWriter::allocate_wide(int factor) {
 void LeafWriter::finish() {
   const Leaf& leaf = problem.leaves.back();
   if (leaf.uses.count > 0 || leaf.late.count > 0 || request.goal == Goal::Gradient) return;
-  const Wide value = leaf.wide ? problem.wide_values.back() : Wide(problem.values.back());
+  const Wide value = leaf.wide ? problem.wide_values.back() : Wide(*problem.values_of(leaf));
   if (value.mantissa == 0) structure.contradiction(leaf.factor);
   problem.constant = (problem.constant * value).tidy();
-  leaf.wide ? problem.wide_values.pop_back() : problem.values.pop_back();
+  if (leaf.borrowed == nullptr)
+    leaf.wide ? problem.wide_values.pop_back() : problem.values.pop_back();
   problem.leaves.pop_back();
 }
 
 int LeafWriter::write_ones(int soft_variable) {
   std::ranges::fill(allocate(-1), 1.0);
   problem.leaves.back().soft = soft_variable;
+  if (soft_variable >= 0)
+    problem.leaves.back().first_soft_state = placements[soft_variable].states.first;
   return static_cast<int>(problem.leaves.size()) - 1;
 }
 
 void LeafWriter::write_table(int factor) {
-  const Factor& table = structure.factors[factor];
+  const FactorView& table = structure.factors[factor];
   // Trailing variables that keep all their states are copied as one run.
   std::size_t run = 1;
   std::size_t split = table.scope.size();
@@ -174,15 +177,18 @@ void LeafWriter::write_table(int factor) {
     }
   }
 
-  const std::span<double> entries = allocate(factor);
-  for (std::size_t i = 0; i < offsets_.size(); ++i) {
-    for (std::size_t j = 0; j < run; ++j) entries[i * run + j] = table.values[offsets_[i] + j];
-  }
-  if (request.goal == Goal::Gradient) {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      record(Source::kTable, offsets_[i / run] + i % run, i);
+  const auto is_gap = [run](std::size_t offset, std::size_t next) { return next != offset + run; };
+  if (std::ranges::adjacent_find(offsets_, is_gap) == offsets_.end()) {
+    open_leaf(factor, 0);
+    problem.leaves.back().borrowed = table.values.data() + offsets_.front();
+  } else {
+    const std::span<double> entries = allocate(factor);
+    for (std::size_t i = 0; i < offsets_.size(); ++i) {
+      for (std::size_t j = 0; j < run; ++j) entries[i * run + j] = table.values[offsets_[i] + j];
     }
   }
+  for (std::size_t i = 0; request.goal == Goal::Gradient && i < offsets_.size(); ++i)
+    record(Source::kTable, offsets_[i], i * run, run);
   finish();
 }
 

@@ -26,6 +26,7 @@ class LeafWriter {
   const Budget& budget;
   Context& context;
   Problem& problem;
+  std::vector<Placement> placements;  ///< By variable.
 
   [[nodiscard]] bool is_late(int variable) const { return request.roles[variable] == Role::Late; }
   /// Whether the variable is summed or maximised over in the leaves that mention it.
@@ -38,7 +39,7 @@ class LeafWriter {
   }
   /// The variable's state at each index of its dimension.
   [[nodiscard]] std::span<const int> states(int variable) const {
-    return problem.placements[variable].states.in(problem.states);
+    return placements[variable].states.in(problem.states);
   }
 
   int add_axis(const Axis& axis);
@@ -57,10 +58,11 @@ class LeafWriter {
   int write_ones(int soft_variable = -1);
   void write_table(int factor);
 
-  /// Notes, for gradients, that a number of the model was added into an entry of the open leaf.
-  void record(int part, std::size_t position, std::size_t entry) {
+  /// Notes, for gradients, that numbers of the model were added into entries of the open leaf.
+  void record(int part, std::size_t position, std::size_t entry, std::size_t count = 1) {
     if (request.goal != Goal::Gradient) return;
-    problem.sources.push_back({static_cast<int>(problem.leaves.size()) - 1, part, position, entry});
+    problem.sources.push_back(
+        {static_cast<int>(problem.leaves.size()) - 1, part, position, entry, count});
   }
 
  private:

@@ -18,8 +18,8 @@ class Nester {
       : structure_(structure),
         domains_(domains),
         live_(live),
-        position_(structure.variables.size(), -1) {
-    const std::vector<int>& scope = structure.factors[live.nested.factor].scope;
+        position_(structure.variable_count(), -1) {
+    const std::span<const int> scope = structure.factors[live.nested.factor].scope;
     for (int i = 0; i + 1 < std::ssize(scope); ++i) position_[scope[i]] = i;
     live.nested.covered.resize(scope.size() - 1);
   }
@@ -27,7 +27,7 @@ class Nester {
   /// If the gate's undecided parents are all still in the widest gate, and bring the same there.
   void try_to_cover(int factor, std::int64_t total) {
     const Gate& gate = *live_.gates[factor];
-    const std::vector<int>& scope = structure_.factors[factor].scope;
+    const std::span<const int> scope = structure_.factors[factor].scope;
     const Bounds leak = amount_bounds(gate.leak, 0);
     if (leak.low != leak.high) return;
     total -= leak.low;

@@ -51,21 +51,24 @@ struct Leaf {
   Range late;
   std::size_t size = 1;  ///< Of one block.
   std::size_t blocks = 1;
-  std::size_t values = 0;  ///< Where its blocks start, in `wide_values` if `wide`.
+  std::size_t values = 0;            ///< Where its blocks start, in `wide_values` if `wide`.
+  const double* borrowed = nullptr;  ///< The model's own entries, if they serve instead.
   bool wide = false;
   int factor = -1;
-  int soft = -1;   ///< The Soft variable whose weights are the values.
+  int soft = -1;             ///< The Soft variable whose weights are the values.
+  int first_soft_state = 0;  ///< In `states`.
   int group = -1;  ///< Neighbouring leaves of one group are joined into a dense table first.
 };
 
 /// Where a variable went. With no axis it has one state left, is Late, or plays no part.
 struct Placement {
+  int variable = 0;
   Use use;
   Range states;   ///< The variable's state at each index of the axis.
   int leaf = -1;  ///< Set when only this leaf has the axis with that meaning.
 };
 
-/// One number of the model that was added into a leaf's entry, for gradients.
+/// A run of the model's numbers that was added into a run of a leaf's entries, for gradients.
 struct Source {
   static constexpr int kTable = -1;
   static constexpr int kLeak = -2;
@@ -75,6 +78,7 @@ struct Source {
   int part = kTable;  ///< One of the above, or a gate's input.
   std::size_t position = 0;
   std::size_t entry = 0;
+  std::size_t count = 1;
 };
 
 struct Problem {
@@ -84,8 +88,7 @@ struct Problem {
   Wide constant{1.0};        ///< The product of the factors that came down to one known number.
   std::vector<Axis> axes;
   std::vector<Leaf> leaves;
-  std::vector<Placement> placements;  ///< By variable.
-  std::vector<int> targets;
+  std::vector<Placement> targets;
   int joint_leaf = -1;  ///< Ones over the targets' axes, for Goal::Joint.
 
   std::vector<Use> uses;
@@ -95,8 +98,16 @@ struct Problem {
   std::vector<Wide> wide_values;
   std::vector<Source> sources;
 
+  [[nodiscard]] const double* values_of(const Leaf& leaf) const {
+    return leaf.borrowed != nullptr ? leaf.borrowed : values.data() + leaf.values;
+  }
   [[nodiscard]] double value_bytes() const {
     return static_cast<double>(values.size() * sizeof(double) + wide_values.size() * sizeof(Wide));
+  }
+  [[nodiscard]] std::size_t bytes() const {
+    return static_cast<std::size_t>(value_bytes()) + axes.size() * sizeof(Axis) +
+           leaves.size() * sizeof(Leaf) + targets.size() * sizeof(Placement) +
+           uses.size() * sizeof(Use);
   }
 };
 

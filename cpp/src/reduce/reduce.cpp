@@ -16,7 +16,7 @@ LiveFactors find_live_factors(const Structure& structure, const Request& request
   LiveFactors live{structure.relevant_factors(request.roles, request.targets),
                    std::vector<const Gate*>(structure.factors.size())};
   for (int f = 0; f < std::ssize(live.gates); ++f) {
-    live.gates[f] = structure.factors[f].gate.get();
+    live.gates[f] = structure.factors[f].gate;
     if (detect && live.relevant[f] != 0 && live.gates[f] == nullptr) {
       live.gates[f] = structure.hidden_gate(f);
     }
@@ -36,7 +36,7 @@ void hold_maximised_variables_open(LeafWriter& writer) {
     for (const Use& use : uses) beside_a_sum[use.axis] = 1;
   }
   for (const int target : writer.request.targets) {
-    const int axis = problem.placements[target].use.axis;
+    const int axis = writer.placements[target].use.axis;
     if (axis < 0 || beside_a_sum[axis] == 0) continue;
     writer.add_variable(target);
     writer.write_ones();
@@ -59,16 +59,10 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
     }
   }
 
-  Problem problem{
-      .goal = request.goal, .needs_total = request.needs_total, .targets = request.targets};
+  Problem problem{.goal = request.goal, .needs_total = request.needs_total};
   const auto factors = static_cast<int>(structure.factors.size());
   const auto relevant = static_cast<std::size_t>(std::ranges::count(live.relevant, 1));
-  std::size_t entries = 0;
-  for (int f = 0; f < factors; ++f) {
-    if (live.relevant[f] != 0 && live.gates[f] == nullptr)
-      entries += structure.factors[f].values.size();
-  }
-  problem.values.reserve(entries + 16 * relevant);
+  problem.values.reserve(16 * relevant);
   problem.axes.reserve(relevant);
   problem.leaves.reserve(relevant + 8);
   problem.uses.reserve(3 * relevant);
@@ -84,14 +78,15 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
     if (live.relevant[f] == 0 || live.gates[f] != nullptr) continue;
     if (const TwinGroup* group = twins.find(f)) {
       write_twin_prior(writer, *group);
-      problem.placements[f] = problem.placements[group->leader];
+      writer.placements[f] = writer.placements[group->leader];
+      writer.placements[f].variable = f;
     } else {
       writer.write_table(f);
     }
   }
-  for (int v = 0; v < std::ssize(structure.variables); ++v) {
+  for (int v = 0; v < structure.variable_count(); ++v) {
     const bool soft = request.roles[v] == Role::Soft;
-    const Placement& placement = problem.placements[v];
+    const Placement& placement = writer.placements[v];
     const bool in_no_leaf = placement.use.axis < 0
                                 ? !structure.bayesian && writer.has_axis(v)
                                 : problem.axes[placement.use.axis].is_tally && placement.leaf < 0;
@@ -105,6 +100,8 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
     problem.joint_leaf = writer.write_ones();
   }
   if (problem.leaves.empty()) writer.write_ones();
+  problem.targets.reserve(request.targets.size());
+  for (const int target : request.targets) problem.targets.push_back(writer.placements[target]);
   return problem;
 }
 

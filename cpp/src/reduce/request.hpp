@@ -21,7 +21,7 @@ enum class Goal : std::uint8_t {
   Marginals,  ///< Of each target.
   Joint,      ///< Of the targets together.
   Maximum,    ///< Over the targets, with all else summed.
-  Sample,     ///< Of the evidence's ancestors.
+  Sample,     ///< Of the targets, which are all the evidence's ancestors.
   Gradient    ///< By every number of the factors that matter.
 };
 

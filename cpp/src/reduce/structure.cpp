@@ -9,15 +9,38 @@
 namespace tallynet::engine {
 
 Structure::Structure(const Model& model)
-    : variables(model.variables()),
-      factors(model.factors()),
-      bayesian(model.is_bayesian()),
-      first_state_(variables.size() + 1),
-      first_mention_(variables.size() + 2) {
-  for (std::size_t v = 0; v < variables.size(); ++v) {
-    first_state_[v + 1] = first_state_[v] + variables[v].states.size();
+    : bayesian(model.is_bayesian()), variables_(model.variables()) {
+  first_state_.reserve(variables_.size() + 1);
+  for (const Variable& variable : variables_)
+    first_state_.push_back(first_state_.back() + variable.states.size());
+  factors.reserve(model.factors().size());
+  for (const Factor& factor : model.factors())
+    factors.push_back({factor.scope, factor.values, factor.gate.get(), factor.normalised});
+  list_mentions();
+}
+
+Structure::Structure(const Structure& whole, std::span<const int> originals,
+                     std::span<const int> place, std::span<const char> has_table)
+    : bayesian(true), variables_(whole.variables_), whole_(&whole), originals_(originals) {
+  static constexpr double kOne = 1;
+  factors.reserve(originals.size());
+  for (const int original : originals) {
+    first_state_.push_back(first_state_.back() + whole.states(original));
+    factors.push_back(has_table[original] != 0 ? whole.factors[original]
+                                               : FactorView{.values = {&kOne, 1}});
+    for (const int variable : factors.back().scope) scopes_.push_back(place[variable]);
   }
-  for (const Factor& factor : factors) {
+  const int* next = scopes_.data();
+  for (FactorView& factor : factors) {
+    factor.scope = {next, factor.scope.size()};
+    next += factor.scope.size();
+  }
+  list_mentions();
+}
+
+void Structure::list_mentions() {
+  first_mention_.resize(first_state_.size() + 1);
+  for (const FactorView& factor : factors) {
     for (const int variable : factor.scope) ++first_mention_[variable + 2];
   }
   std::partial_sum(first_mention_.begin(), first_mention_.end(), first_mention_.begin());
@@ -34,11 +57,12 @@ const Gate* Structure::hidden_gate(int factor) const {
   constexpr std::size_t kFewestParents = 4;
   constexpr std::size_t kFewestEntries = 256;  // A smaller table costs less than its tally's steps.
   constexpr double kTolerance = 1e-12;
-  const Factor& table = factors[factor];
+  const FactorView& table = factors[factor];
   if (!table.normalised || table.scope.size() <= kFewestParents ||
       table.values.size() < kFewestEntries) {
     return nullptr;
   }
+  if (whole_ != nullptr) return whole_->hidden_gate(originals_[factor]);
   const std::scoped_lock lock(mutex_);
   auto known = hidden_gates_.find(factor);
   if (known == hidden_gates_.end()) {
@@ -61,7 +85,7 @@ std::vector<char> Structure::relevant_factors(std::span<const Role> roles,
     relevant[variable] = 1;
   };
   for (const int target : targets) mark(target);
-  for (int v = 0; v < std::ssize(variables); ++v) {
+  for (int v = 0; v < variable_count(); ++v) {
     if (roles[v] != Role::Free || !factors[v].normalised) mark(v);
   }
   while (!pending.empty()) {
@@ -75,8 +99,8 @@ std::vector<char> Structure::relevant_factors(std::span<const Role> roles,
 void Structure::contradiction(int factor) const {
   const std::string message = "the evidence is impossible: it has probability 0";
   if (factor < 0 || factors[factor].scope.empty()) throw ImpossibleEvidence(message);
-  const std::string& name = variables[factors[factor].scope.back()].name;
-  throw ImpossibleEvidence(message + " (the contradiction shows at '" + name + "')", name);
+  const std::string& place = name(factors[factor].scope.back());
+  throw ImpossibleEvidence(message + " (the contradiction shows at '" + place + "')", place);
 }
 
 }  // namespace tallynet::engine

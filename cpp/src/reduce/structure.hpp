@@ -1,11 +1,11 @@
 // What every query on a model needs to know about it, worked out once.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -20,14 +20,29 @@ struct Mention {
   int position = 0;
 };
 
+struct FactorView {
+  std::span<const int> scope;
+  std::span<const double> values;
+  const Gate* gate = nullptr;
+  bool normalised = false;
+};
+
 /// Borrows the model's variables and factors; the model's cache owns it.
 class Structure {
  public:
   explicit Structure(const Model& model);
+  /// Some nodes of a Bayesian network, numbered in the order of `originals`, which must outlive it.
+  /// `place` and `has_table` go by the whole network's variables. A node without its table is 1.
+  Structure(const Structure& whole, std::span<const int> originals, std::span<const int> place,
+            std::span<const char> has_table);
 
-  std::span<const Variable> variables;
-  std::span<const Factor> factors;
+  std::vector<FactorView> factors;
   bool bayesian;
+
+  [[nodiscard]] int variable_count() const { return static_cast<int>(first_state_.size()) - 1; }
+  [[nodiscard]] const std::string& name(int variable) const {
+    return variables_[whole_ == nullptr ? variable : originals_[variable]].name;
+  }
 
   [[nodiscard]] int states(int variable) const {
     return static_cast<int>(first_state_[variable + 1] - first_state_[variable]);
@@ -53,7 +68,13 @@ class Structure {
   [[noreturn]] void contradiction(int factor) const;
 
  private:
-  std::vector<std::size_t> first_state_;
+  void list_mentions();
+
+  std::span<const Variable> variables_;
+  const Structure* whole_ = nullptr;  ///< Set in an excerpt, as are the next two.
+  std::span<const int> originals_;
+  std::vector<int> scopes_;
+  std::vector<std::size_t> first_state_{0};
   std::vector<std::size_t> first_mention_;
   std::vector<Mention> mentions_;
   mutable std::mutex mutex_;

@@ -53,7 +53,7 @@ Window possible_counts(int members, std::span<const Counter> counters,
 
 Twins find_twins(const Structure& structure, const Request& request, const LiveFactors& live,
                  const Domains& domains, std::span<const Slack> slack) {
-  const auto variables = static_cast<int>(structure.variables.size());
+  const auto variables = structure.variable_count();
   Twins twins;
   twins.group_of.assign(variables, -1);
   InputBounds inputs;
@@ -63,10 +63,10 @@ Twins find_twins(const Structure& structure, const Request& request, const LiveF
   const auto counters_of = [&](int group) {
     return std::span(counters).subspan(first_counter[group], twins.groups[group].gates);
   };
-  std::vector<int> table(std::bit_ceil(2 * structure.variables.size()), -1);
+  std::vector<int> table(std::bit_ceil(2 * request.roles.size()), -1);
 
   for (int v = 0; v < variables; ++v) {
-    const std::vector<double>& prior = structure.factors[v].values;
+    const std::span<const double> prior = structure.factors[v].values;
     if (live.relevant[v] == 0 || request.roles[v] != Role::Free || prior.size() != 2 ||
         structure.factors[v].scope.size() != 1 || domains.count(v) != 2) {
       continue;

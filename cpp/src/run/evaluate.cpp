@@ -85,7 +85,8 @@ bool choose(Machine<Number>& machine, const Plan& plan, const Case& evidence, Dr
       if (!slice.empty() && !machine.collect(evidence, slice)) return false;
       Traceback<Number> traceback(plan, slice, own, draws.count, random, outcome.choices);
       const bool in_range = machine.distribute([&](const Step& step) {
-        traceback.step(step, machine.table(step.values[0]), machine.table(step.values[1]));
+        const TreeNode& node = plan.tree.nodes[step.index];
+        traceback.step(step, machine.table(node.left), machine.table(node.right));
         machine.poll();
       });
       if (!in_range) return false;

@@ -25,11 +25,10 @@ struct Outcome {
   /// By axis, each draw's index along it; empty for a tally or an axis that was summed.
   std::vector<std::vector<std::int32_t>> choices;
 
-  /// The state that a draw gave to a variable of the problem.
-  [[nodiscard]] int state(const Problem& problem, int variable, std::size_t draw) const {
-    const Placement& placement = problem.placements[variable];
-    const int axis = placement.use.axis;
-    return problem.states[placement.states.first + (axis < 0 ? 0 : choices[axis][draw])];
+  /// The state that a draw gave to a target of the problem.
+  [[nodiscard]] int state(const Problem& problem, const Placement& target, std::size_t draw) const {
+    const int axis = target.use.axis;
+    return problem.states[target.states.first + (axis < 0 ? 0 : choices[axis][draw])];
   }
 };
 

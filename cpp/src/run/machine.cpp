@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "support/aligned.hpp"
+
 namespace tallynet::engine {
 namespace {
 
@@ -11,10 +13,10 @@ constexpr double kMostListedOnce = 3000;
 constexpr double kWorkBetweenReports = 1e6;
 constexpr double kWorkPerStep = 100;
 
-/// The exponents come first in the arena, padded to a cache line.
+/// Each node's exponents and address come first in the arena, padded to a cache line.
 template <class Exponent>
-std::size_t exponent_bytes(const Plan& plan) {
-  return (2 * plan.tree.nodes.size() * sizeof(Exponent) + 63) / 64 * 64;
+std::size_t header_bytes(const Plan& plan) {
+  return aligned_size(plan.tree.nodes.size() * (2 * sizeof(Exponent) + sizeof(void*)), 64);
 }
 
 }  // namespace
@@ -26,12 +28,13 @@ Machine<Number>::Machine(const Plan& plan, const Program* program, Context& cont
       schedule_(program != nullptr ? program->schedule : plan.schedule),
       entries_(program != nullptr ? program->entries : plan.layout.entries),
       context_(context),
-      arena_(exponent_bytes<Exponent>(plan) +
+      arena_(header_bytes<Exponent>(plan) +
              static_cast<std::size_t>(schedule_.arena_entries) * sizeof(Number)),
       value_exponents_(static_cast<Exponent*>(arena_.data())),
       derivative_exponents_(value_exponents_ + plan.tree.nodes.size()),
+      values_(reinterpret_cast<Number**>(derivative_exponents_ + plan.tree.nodes.size())),
       tables_(reinterpret_cast<Number*>(static_cast<char*>(arena_.data()) +
-                                        exponent_bytes<Exponent>(plan))),
+                                        header_bytes<Exponent>(plan))),
       next_report_(kWorkBetweenReports) {}
 
 template <class Number>
@@ -83,10 +86,10 @@ bool Machine<Number>::run(std::span<const Step> steps,
 
 template <class Number>
 Wide Machine<Number>::total(int lane) const {
-  const Step& last = schedule_.steps[schedule_.collect_steps - 1];
-  const Wide root =
-      Traits<Number>::widen(tables_[last.values[2]], value_exponents_[last.index], lane);
-  return (root * plan_.problem->constant).tidy();
+  const int root = plan_.tree.roots.front();
+  return (Traits<Number>::widen(*values_[root], value_exponents_[root], lane) *
+          plan_.problem->constant)
+      .tidy();
 }
 
 /// Where the entries that the arena holds lie in the whole leaf; empty if it holds them all.
@@ -112,8 +115,22 @@ void Machine<Number>::load(const Step& step) {
   using T = Traits<Number>;
   const Problem& problem = *plan_.problem;
   const int node = step.index;
-  const std::span<Number> table(tables_ + step.values[2], entries(node));
+  const auto block_of = [&](const Leaf& leaf, int lane) {
+    std::size_t block = 0;
+    for (const LateUse& use : leaf.late.in(problem.late))
+      block += use.stride * case_.states[use.variable * T::kLanes + lane];
+    return block;
+  };
   value_exponents_[node] = {};
+  if constexpr (std::is_same_v<Number, double>) {
+    if (step.value == kInPlace) {  // No step writes to a leaf.
+      const Leaf& leaf = problem.leaves[node];
+      values_[node] = const_cast<double*>(problem.values_of(leaf)) + block_of(leaf, 0);
+      return;
+    }
+  }
+  values_[node] = tables_ + step.value;
+  const std::span<Number> table(values_[node], entries(node));
   const auto fill = [&](int lane, std::span<const std::uint32_t> kept, const auto& value_at) {
     if (kept.empty()) {
       for (std::size_t i = 0; i < table.size(); ++i) T::set(table[i], lane, value_at(i));
@@ -128,13 +145,13 @@ void Machine<Number>::load(const Step& step) {
   const Leaf& leaf = problem.leaves[node];
   const std::span<const std::uint32_t> kept = kept_entries(node);
   if (leaf.soft < 0 && !leaf.wide && leaf.late.count == 0) {  // The same in every lane.
-    const double* values = problem.values.data() + leaf.values;
+    const double* values = problem.values_of(leaf);
     for (std::size_t i = 0; i < table.size(); ++i)
       T::set_all(table[i], values[kept.empty() ? i : kept[i]]);
     return;
   }
   if (leaf.soft >= 0) {
-    const int* states = problem.states.data() + problem.placements[leaf.soft].states.first;
+    const int* states = problem.states.data() + leaf.first_soft_state;
     const double* weights = case_.likelihoods == nullptr ? nullptr : case_.likelihoods[leaf.soft];
     const int* seen = case_.states + leaf.soft * T::kLanes;
     for (std::size_t i = 0; i < table.size(); ++i) {
@@ -147,19 +164,16 @@ void Machine<Number>::load(const Step& step) {
     return;
   }
   for (int lane = 0; lane < T::kLanes; ++lane) {
-    std::size_t block = leaf.values;
-    for (const LateUse& use : leaf.late.in(problem.late)) {
-      block += use.stride * case_.states[use.variable * T::kLanes + lane];
-    }
+    const std::size_t block = block_of(leaf, lane);
     if (!leaf.wide) {
       fill(lane, kept,
-           [values = problem.values.data() + block](std::size_t i) { return values[i]; });
+           [values = problem.values_of(leaf) + block](std::size_t i) { return values[i]; });
     } else if constexpr (std::is_same_v<Number, Wide>) {
       for (std::size_t i = 0; i < table.size(); ++i) {
-        table[i] = problem.wide_values[block + (kept.empty() ? i : kept[i])].tidy();
+        table[i] = problem.wide_values[leaf.values + block + (kept.empty() ? i : kept[i])].tidy();
       }
     } else {
-      const auto values = std::span(problem.wide_values).subspan(block, leaf.size);
+      const auto values = std::span(problem.wide_values).subspan(leaf.values + block, leaf.size);
       const std::int64_t scale = std::ranges::max(values, {}, &Wide::exponent).exponent;
       T::exponent(value_exponents_[node], lane) = static_cast<double>(scale);
       fill(lane, kept, [&](std::size_t i) {
@@ -210,8 +224,8 @@ double Machine<Number>::run_large(int join, int table, const std::array<Number*,
 template <class Number>
 void Machine<Number>::join(const Step& step) {
   const TreeNode& node = plan_.tree.nodes[step.index];
-  const std::array tables{tables_ + step.values[0], tables_ + step.values[1],
-                          tables_ + step.values[2]};
+  values_[step.index] = tables_ + step.value;
+  const std::array tables{values_[node.left], values_[node.right], values_[step.index]};
   const std::span<Number> result(tables[2], entries(step.index));
   double largest = 0;
   if (std::span<const Product> products; list(step.index, products)) {
@@ -233,12 +247,12 @@ void Machine<Number>::join(const Step& step) {
 template <class Number>
 void Machine<Number>::back(const Step& step) {
   const std::array children{plan_.tree.nodes[step.index].left, plan_.tree.nodes[step.index].right};
-  // A table that the step does not need has no place.
+  // A derivative that the step does not compute has no place.
   const auto at = [&](std::size_t offset, bool needed) {
     return needed ? tables_ + offset : nullptr;
   };
   const auto [into_left, into_right] = step.into;
-  const std::array tables{at(step.values[0], into_right), at(step.values[1], into_left),
+  const std::array tables{values_[children[0]], values_[children[1]],
                           tables_ + step.derivatives[2]};
   const std::array results{at(step.derivatives[0], into_left), at(step.derivatives[1], into_right)};
   std::span<const Product> products;
@@ -265,7 +279,7 @@ template <class Number>
 void Machine<Number>::read_marginal(const Step& step, double* out) {
   constexpr int kLanes = Traits<Number>::kLanes;
   const Reading& reading = plan_.readings[step.index];
-  const Number* values = tables_ + step.values[2];
+  const Number* values = values_[reading.node];
   const Number* derivatives = tables_ + step.derivatives[2];
   const int states = plan_.tree.held[reading.place].size;
   const std::size_t count = entries(reading.node);

@@ -39,7 +39,7 @@ class Machine {
   /// Adds the derivative of a Read step's leaf to `out`, which is laid out like the unsliced leaf.
   void add_derivative(const Step& step, Wide* out);
 
-  [[nodiscard]] const Number* table(std::size_t offset) const { return tables_ + offset; }
+  [[nodiscard]] const Number* table(int node) const { return values_[node]; }
 
   void poll() { context_.poll(); }
 
@@ -67,6 +67,7 @@ class Machine {
   Arena arena_;
   Exponent* value_exponents_;
   Exponent* derivative_exponents_;
+  Number** values_;  ///< By node, once it has been computed.
   Number* tables_;
   RangeWatch watch_;
   bool out_of_range_ = false;

@@ -20,8 +20,10 @@ Mask support_of_leaf(const Problem& problem, const Leaf& leaf) {
   Mask support(leaf.size);
   for (std::size_t block = 0; block < leaf.blocks; ++block) {
     for (std::size_t i = 0; i < leaf.size; ++i) {
-      const std::size_t at = leaf.values + block * leaf.size + i;
-      if ((leaf.wide ? problem.wide_values[at].mantissa : problem.values[at]) != 0) support[i] = 1;
+      const std::size_t at = block * leaf.size + i;
+      if ((leaf.wide ? problem.wide_values[leaf.values + at].mantissa
+                     : problem.values_of(leaf)[at]) != 0)
+        support[i] = 1;
     }
   }
   return support;
@@ -47,7 +49,7 @@ class Compiler {
     }
     thin_tables();
     for (const Reading& reading : plan_.readings) label_entries(reading);
-    program_.schedule = make_schedule(tree_, program_.entries, plan_.readings, {});
+    program_.schedule = make_schedule(tree_, program_.entries, plan_.readings, {}, lanes_ == 1);
     for (const Step& step : program_.schedule.steps) add_cost(step);
     return std::move(program_);
   }
