@@ -5,43 +5,13 @@
 #include <cstddef>
 #include <iterator>
 #include <memory_resource>
-#include <unordered_set>
+#include <utility>
 
+#include "plan/edge_set.hpp"
 #include "plan/vertex_queue.hpp"
 
 namespace tallynet::engine {
 namespace {
-
-/// A bit matrix while that is small, and a hash set beyond.
-class EdgeSet {
- public:
-  explicit EdgeSet(std::size_t vertices)
-      : vertices_(vertices), bits_(vertices <= kMostInMatrix ? vertices * vertices / 64 + 1 : 0) {}
-
-  [[nodiscard]] bool contains(int a, int b) const {
-    const std::uint64_t at = key(a, b);
-    return bits_.empty() ? keys_.contains(at) : ((bits_[at / 64] >> (at % 64)) & 1U) != 0;
-  }
-  void insert(int a, int b) {
-    const std::uint64_t at = key(a, b);
-    if (bits_.empty()) {
-      keys_.insert(at);
-    } else {
-      bits_[at / 64] |= std::uint64_t{1} << (at % 64);
-    }
-  }
-
- private:
-  static constexpr std::size_t kMostInMatrix = 16384;
-  [[nodiscard]] std::uint64_t key(int a, int b) const {
-    return std::min(a, b) * vertices_ + std::max(a, b);
-  }
-
-  std::uint64_t vertices_;
-  std::vector<std::uint64_t> bits_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_set<std::uint64_t> keys_{&memory_};
-};
 
 /// Keeps each vertex's fill up to date edge by edge, so that a hub is never rescanned: the fill is
 /// the weight of all pairs of its neighbours less that of the pairs already joined.
@@ -74,9 +44,11 @@ class Elimination {
   }
 
   Triangulation run(double limit, Context& context) {
+    constexpr std::size_t kScansBetweenLooks = 8;  // For each edge.
     Triangulation result;
     result.order.reserve(touched_.size());
-    std::size_t next_look = 3 * edge_count_ / 2 + 5000;
+    double total_size = 0;
+    scanned_ = 0;
     for (rescore(); !queue_.empty(); rescore()) {
       const int chosen = queue_.pop();
       Vertex& vertex = vertices_[chosen];
@@ -87,14 +59,14 @@ class Elimination {
         clique_.push_back(other);
         size *= axes_[other].size;
       }
-      result.total_size += size;
-      if (result.total_size > limit) {
+      total_size += size;
+      if (total_size > limit) {
         result.too_wide = clique_;
         result.too_wide.push_back(chosen);
         break;
       }
-      if (edge_count_ > next_look) {
-        next_look = 2 * edge_count_;
+      if (scanned_ > kScansBetweenLooks * (edge_count_ + 1000)) {
+        scanned_ = 0;
         result.too_wide = unavoidable_clique(limit);
         if (!result.too_wide.empty()) break;
       }
@@ -181,6 +153,7 @@ class Elimination {
         touch(other);
       }
       first.neighbours.resize(kept);
+      scanned_ += kept;
       first.joined_pairs += second.weight * common;
       second.joined_pairs += first.weight * common;
     }
@@ -232,6 +205,7 @@ class Elimination {
   std::vector<Vertex> vertices_;
   EdgeSet edges_;
   std::size_t edge_count_ = 0;
+  std::size_t scanned_ = 0;
   VertexQueue queue_;
   std::vector<int> clique_;
   std::vector<int> touched_;
@@ -243,7 +217,7 @@ Triangulation triangulate(const JoinTree& pieces, Heuristic heuristic, double li
                           Context& context, EliminationLog* log) {
   for (const int piece : pieces.roots) {
     if (pieces.nodes[piece].size <= limit) continue;
-    Triangulation hopeless{.total_size = pieces.nodes[piece].size};
+    Triangulation hopeless;
     for (const Held& held : pieces.axes(piece)) hopeless.too_wide.push_back(held.axis);
     return hopeless;
   }

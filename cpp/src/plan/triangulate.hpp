@@ -14,7 +14,6 @@ enum class Heuristic : std::uint8_t { MinWeight, MinFill, WeightedMinFill };
 
 struct Triangulation {
   std::vector<int> order;     ///< Summed axes come before maximised ones.
-  double total_size = 0;      ///< Of each axis's clique when it goes.
   std::vector<int> too_wide;  ///< The clique that broke the limit; the order is then unfinished.
 };
 

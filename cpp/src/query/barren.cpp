@@ -18,8 +18,6 @@ struct Estimate {
   double running = kHopeless;
 
   [[nodiscard]] double total() const { return planning + running; }
-  /// Splitting costs two more drafts just to find out.
-  [[nodiscard]] bool worth_splitting() const { return running > 12 * planning; }
 };
 
 Estimate estimate(const Candidate& candidate) {
@@ -54,19 +52,20 @@ class Splitter {
 
   double split(std::span<const int> sinks, double bound) {
     // Among many sinks, a group far larger than the last is not worth a draft.
-    if (!groups.empty() && sinks.size() > std::max<std::size_t>(32, 3 * last_sinks_))
-      return halve(sinks, bound);
+    if (sinks.size() > most_sinks_) return halve(sinks, bound);
     const double limit = sinks.size() == 1 ? limit_ : std::min(limit_, 1e6 * least_cost_);
     Candidate candidate =
         query_.draft(excerpts_.reduce(sinks, query_.budget, query_.context), limit);
     const Estimate whole = estimate(candidate);
-    if (sinks.size() > 1 && whole.worth_splitting() && whole.total() > 2.5 * least_cost_) {
+    if (sinks.size() > 1 && whole.running > 3 * whole.planning &&
+        whole.total() > 2.5 * least_cost_) {
       const std::size_t before = groups.size();
       const double halved = halve(sinks, std::min(bound, whole.total()));
       if (halved < whole.total()) return halved;
       groups.resize(before);
     }
-    last_sinks_ = sinks.size();
+    const bool has_room = whole.running < whole.planning || whole.total() < 1.5 * least_cost_;
+    most_sinks_ = std::max<std::size_t>(16, (has_room ? 5 : 3) * sinks.size() / 2);
     Group& group = groups.emplace_back();
     for (const Placement& target : candidate.problem->targets)
       group.targets.push_back(target.variable);
@@ -79,7 +78,7 @@ class Splitter {
   Excerpts& excerpts_;
   double limit_;
   double least_cost_;  ///< Of the evidence alone, which most groups repeat.
-  std::size_t last_sinks_ = 0;
+  std::size_t most_sinks_ = 256;
   std::size_t held_ = 0;
 };
 
@@ -105,7 +104,8 @@ Partition partition_targets(Query& query, const Request& request, double limit) 
   Partition together{query.draft(request, limit)};
   const Estimate whole = estimate(together.first);
   together.cost = whole.total();
-  if (!query.structure.bayesian || !whole.worth_splitting()) return together;
+  // Splitting costs several more drafts just to find out.
+  if (!query.structure.bayesian || whole.running < 12 * whole.planning) return together;
   Excerpts excerpts(query.structure, request);
   const std::vector<int> sinks = find_sinks(query.structure, request, excerpts);
   if (sinks.size() < 2) return together;
