@@ -70,3 +70,20 @@ def test_noisy_max():
     at_most = [0, np.prod(1 - PRIORS * LINKS), np.prod(1 - PRIORS * LINKS / 2), 1]
     assert_allclose(net.infer(targets="y")["y"], np.diff(at_most))
     assert net.infer({"y": 1}).log_evidence == pytest.approx(np.log(np.diff(at_most)[1]))
+
+
+def test_an_unobserved_count_needs_no_square_table():
+    net = network(tn.Count(NAMES))
+    heard = np.linspace(0.01, 0.99, SIZE + 1)
+    net.add("alarm", tn.Table(np.column_stack([1 - heard, heard]), ["y"]))
+    totals, rest = count_distribution(PRIORS), count_distribution(PRIORS[1:])
+    small = {"memory": 4 * SIZE**2}
+    pair = net.joint(["c0", "y"], **small).probabilities
+    assert_allclose(pair[1, 1:], PRIORS[0] * rest, rtol=1e-9, atol=1e-290)
+    assert net.gradient(of=("y", 2), **small).value == pytest.approx(totals[2])
+    weights = totals * heard / (totals @ heard)
+    assert net.marginal_map(["y"], {"alarm": 1}, **small).assignment == {"y": str(weights.argmax())}
+    assert net.mpe({"alarm": 1}, **small).assignment["y"] == "0"
+    draws = net.sample(500, {"alarm": 1}, **small)
+    assert (sum(draws[name] for name in NAMES) == draws["y"]).all()
+    assert draws["y"].mean() == pytest.approx(weights @ np.arange(SIZE + 1), abs=0.25)

@@ -33,6 +33,7 @@ Explanation marginal_map(const Model& model, const std::vector<int>& variables,
                          const Evidence& evidence, const QueryOptions& options) {
   engine::Query query(model, options);
   const engine::Request request = query.request(engine::Goal::Maximum, evidence, variables);
+  if (variables.size() == 1) return best_of_joint(model, variables, evidence, options);
   const engine::Plan plan = query.finish(query.draft(request));
   if (!plan.fits && variables.size() <= kMostInJoint)
     return best_of_joint(model, variables, evidence, options);

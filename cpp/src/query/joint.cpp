@@ -9,6 +9,12 @@ JointPosterior joint(const Model& model, const std::vector<int>& variables,
                      const Evidence& evidence, const QueryOptions& options) {
   engine::Query query(model, options);
   const engine::Request request = query.request(engine::Goal::Joint, evidence, variables);
+  if (variables.size() == 1) {  // A marginal needs no table of its own.
+    QueryOptions one = options;
+    one.targets = variables;
+    Posterior marginal = infer(model, evidence, one);
+    return {std::move(marginal.probabilities), marginal.log_evidence, marginal.stats};
+  }
   double entries = 1;
   for (const int variable : variables) entries *= query.structure.states(variable);
   if (const double need = entries * (2 * sizeof(double) + sizeof(Wide) + sizeof(std::size_t));
@@ -35,7 +41,7 @@ JointPosterior joint(const Model& model, const std::vector<int>& variables,
   JointPosterior result{std::vector<double>(static_cast<std::size_t>(entries)), outcome.total.log(),
                         plan.stats};
   for (std::size_t i = 0; i < places.size(); ++i) {
-    result.probabilities[places[i]] = static_cast<double>(outcome.derivatives[i] / outcome.total);
+    result.probabilities[places[i]] += static_cast<double>(outcome.derivatives[i] / outcome.total);
   }
   return result;
 }

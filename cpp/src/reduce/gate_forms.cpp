@@ -96,14 +96,22 @@ bool let_tally_be_the_node(const GateShape& gate, const Use& use, Window totals)
   constexpr int kFewestStates = 16;
   LeafWriter& writer = gate.writer;
   const int node = gate.factor;
-  if (writer.request.goal != Goal::Marginals || !gate.output.is_function() ||
-      !writer.has_axis(node) || writer.domains.count(node) < kFewestStates) {
+  const bool maximised = writer.problem.axes[use.axis].maximised;
+  if (!gate.output.is_function() || !writer.has_axis(node) ||
+      writer.domains.count(node) < kFewestStates || maximised != writer.is_maximised(node)) {
     return false;
   }
-  int dependents = writer.request.roles[node] == Role::Soft ? 1 : 0;
+  const Request& request = writer.request;
+  auto dependents = request.goal == Goal::Joint ? std::ranges::count(request.targets, node) : 0;
+  dependents += request.roles[node] == Role::Soft ? 1 : 0;
+  const auto is_summed = [&](int v) { return writer.has_axis(v) && !writer.is_maximised(v); };
   for (const auto& [factor, position] : writer.structure.mentions(node)) {
     if (factor == node || writer.live.relevant[factor] == 0) continue;
-    dependents += writer.live.gates[factor] == nullptr ? 1 : 2;
+    if (writer.live.gates[factor] != nullptr ||
+        (maximised && std::ranges::any_of(writer.structure.factors[factor].scope, is_summed))) {
+      return false;
+    }
+    ++dependents;
   }
   std::vector<int> states(totals.size);
   for (int i = 0; i < totals.size; ++i) states[i] = gate.output.state(gate.row(totals.first + i));

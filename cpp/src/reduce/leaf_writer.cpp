@@ -49,6 +49,7 @@ int LeafWriter::add_axis(const Axis& axis) {
 }
 
 void LeafWriter::place_on_tally(int variable, const Use& use, std::span<const int> states) {
+  problem.axes[use.axis].stands_for_node = true;
   placements[variable] = {variable, use, {static_cast<int>(problem.states.size()), use.size}};
   problem.states.insert(problem.states.end(), states.begin(), states.end());
 }

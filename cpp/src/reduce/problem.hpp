@@ -29,6 +29,7 @@ struct Axis {
   int leaves = 0;    ///< How many hold it.
   bool maximised = false;
   bool is_tally = false;
+  bool stands_for_node = false;  ///< The tally's final total serves as its gate's state.
   Tally tally;
 };
 

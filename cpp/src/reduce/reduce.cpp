@@ -84,6 +84,10 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
       writer.write_table(f);
     }
   }
+  if (request.goal == Goal::Joint) {
+    for (const int target : request.targets) writer.add_variable(target);
+    problem.joint_leaf = writer.write_ones();
+  }
   for (int v = 0; v < structure.variable_count(); ++v) {
     const bool soft = request.roles[v] == Role::Soft;
     const Placement& placement = writer.placements[v];
@@ -95,10 +99,7 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
     writer.write_ones(soft ? v : -1);
   }
   if (request.goal == Goal::Maximum) hold_maximised_variables_open(writer);
-  if (request.goal == Goal::Joint) {
-    for (const int target : request.targets) writer.add_variable(target);
-    problem.joint_leaf = writer.write_ones();
-  }
+
   if (problem.leaves.empty()) writer.write_ones();
   problem.targets.reserve(request.targets.size());
   for (const int target : request.targets) problem.targets.push_back(writer.placements[target]);

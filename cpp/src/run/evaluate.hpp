@@ -22,7 +22,7 @@ struct Outcome {
   int first_zero = -1;            ///< A join whose result was all zeros.
   std::vector<double> marginals;  ///< By Reading::offset.
   std::vector<Wide> derivatives;  ///< Likewise.
-  /// By axis, each draw's index along it; empty for a tally or an axis that was summed.
+  /// By axis, each draw's index along it; empty for a plain tally or an axis that was summed.
   std::vector<std::vector<std::int32_t>> choices;
 
   /// The state that a draw gave to a target of the problem.

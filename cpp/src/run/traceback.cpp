@@ -140,7 +140,10 @@ void Traceback<Number>::read_leaf(int leaf, const Entries& entries) {
   const Range held = plan_.tree.nodes[leaf].held;
   for (int place = held.first; place < held.first + held.count; ++place) {
     const int axis = plan_.tree.held[place].axis;
-    if (plan_.problem->axes[axis].is_tally || std::exchange(decided_[axis], 1) != 0) continue;
+    const Axis& kind = plan_.problem->axes[axis];
+    const bool is_state =
+        !kind.is_tally || (kind.stands_for_node && plan_.tree.held[place].reach < 0);
+    if (!is_state || std::exchange(decided_[axis], 1) != 0) continue;
     const int sliced = plan_.slicing.index(place);
     const auto stride = static_cast<std::uint32_t>(plan_.layout.strides[place]);
     const auto size = static_cast<std::uint32_t>(plan_.tree.held[place].size);
