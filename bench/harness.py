@@ -126,6 +126,7 @@ def print_gaps() -> None:
     )
     print(f"\n{len(_rows)} timings passed their checks; {len(with_peers)} have a peer")
     for title, rows in {
+        "the peer failed or did not finish": [row for row in _rows if not row.beside.seconds],
         "slower than the peer": [row for row in with_peers if row.ratio < 1],
         "less than twice as fast": [row for row in with_peers if 1 <= row.ratio < 2],
         "growing faster than the job": [row for row in _rows if row.growth > _TOLERATED_GROWTH],

@@ -24,8 +24,11 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.suites) - set(suites):
         parser.error(f"no suite named {', '.join(sorted(unknown))}")
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"  # One thread on both sides; read when NumPy loads.
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "POLARS_MAX"):
+        os.environ[f"{library}_THREADS"] = "1"  # One thread on both sides; read when they load.
+    # Start-up is timed with bytecode at hand, as in an installed package.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).resolve().parents[1] / "build/bytecode")
     for suite in args.suites or suites:
         for scale in args.scale:
             print(f"\n== {suite}, scale {scale}", flush=True)

@@ -66,8 +66,9 @@ void time_stages(const Workload& workload, int threads, double budget, double pe
         engine::reduce(query.structure, request, query.budget, query.context));
   });
   const double planning = best_time(budget, [&] {
-    made = query.finish({problem, engine::draft_tree(*problem, Method::Tally, engine::kHopelessSize,
-                                                     query.context)});
+    made = query.finish(
+        problem, engine::draft_tree(*problem, Method::Tally, engine::kHopelessSize, query.context),
+        1);
   });
   if (!made) return;
   const engine::Plan& plan = *made;

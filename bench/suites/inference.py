@@ -10,44 +10,59 @@ import math
 import pickle
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
 import tallynet as tn
-from harness import DATA, Settings, best_time, report, summarise
+from harness import Peer, Settings, Size, best_time, report, summarise
 from suites import _peers
-from suites._networks import build, random_nodes
+from suites._shapes import SHAPES
 
 QUERIES = 100
 
+Inputs = Iterator[tuple[str, tn.Network, dict]]
 
-def _networks(settings: Settings, prefix: str) -> Iterator[tuple[str, tn.Network, dict]]:
-    """Each bnlearn network with its third case, or generated networks without the data."""
-    paths = sorted(DATA.glob("networks/bnlearn/*.bif.gz"))
-    for path in paths:
+
+def _bnlearn(settings: Settings, prefix: str) -> Inputs:
+    """Each network with its third case."""
+    for path in settings.data("networks/bnlearn/*.bif.gz"):
         name = path.name.removesuffix(".bif.gz")
-        if settings.only in f"{prefix} {name}":
+        if settings.only in (what := f"{prefix} bnlearn {name}"):
             with gzip.open(path.with_name(f"{name}.cases.json.gz")) as cases:
-                yield f"{prefix} {name}", tn.read(path), json.load(cases)["cases"][2]["evidence"]
-    for size in () if paths else (30, 300 * settings.scale):
-        if settings.only in f"{prefix} generated":
-            net = build(random_nodes(size, np.random.default_rng(settings.seed)))
-            yield f"{prefix} generated {size}", net, _cases(net, net.variables[::5], 1, settings)[0]
+                yield what, tn.read(path), json.load(cases)["cases"][2]["evidence"]
+
+
+def _generated(settings: Settings, prefix: str) -> Inputs:
+    for name, shape in SHAPES.items():
+        for label, nodes in (("small", 40), ("large", 1000)):
+            if settings.only in (what := f"{prefix} generated {name}, {label}"):
+                yield what, *shape(nodes * settings.scale, np.random.default_rng(settings.seed))
 
 
 def _cases(net: tn.Network, observed: list[str], count: int, settings: Settings) -> list[dict]:
-    frame = net.sample(count, seed=settings.seed).to_frame()
-    return frame[observed].astype(str).to_dict("records")
+    frame = net.sample(count, targets=observed, seed=settings.seed).to_frame()
+    return frame.astype(str).to_dict("records")
 
 
-def _compare(what: str, ours: float, found: object, peer: str, run: _peers.Run) -> float:
+def _compare(
+    what: str, size: Size, ours: float, found: object, peer: str, run: _peers.Run
+) -> float:
     """A single query that ran out of time counts as its limit; other failures, not at all."""
     if run.answer is not None:
         np.testing.assert_allclose(found, run.answer, rtol=1e-9, atol=1e-9)
-    return report(what, ours, peer, run.seconds, run.note)
+    return report(what, ours, Peer(peer, run.seconds), size, run.note)
+
+
+def _check_by_observing(net: tn.Model, evidence: dict, found: tn.Posterior) -> None:
+    """Holds whether or not the peer finishes: P(x | evidence) = P(x, evidence) / P(evidence)."""
+    for name in [name for name in net if name not in evidence][:: max(1, len(net) // 3)]:
+        state = found[name].argmax()
+        both = net.infer(evidence | {name: net.states(name)[state]}, []).log_evidence
+        assert math.isclose(found[name][state], math.exp(both - found.log_evidence), rel_tol=1e-7)
 
 
 def _fastest(runs: dict[str, _peers.Run]) -> tuple[str, _peers.Run]:
@@ -68,71 +83,69 @@ def _pyagrum(
     return _fastest(runs)
 
 
-def _first(settings: Settings) -> None:
-    ratios = []
-    for what, net, evidence in _networks(settings, "first"):
+def _first(settings: Settings, inputs: Inputs) -> Iterator[float]:
+    for what, net, evidence in inputs:
         fresh = partial(pickle.loads, pickle.dumps(net))
-        ours, found = best_time(lambda copy, e=evidence: copy.infer(e, threads=1), fresh)
+        ours, found = best_time(lambda copy, e=evidence: copy.infer(e, threads=1), fresh, 0.1)
+        _check_by_observing(net, evidence, found)
         peer = _pyagrum(net, [evidence], False, settings.peer_limit)
-        ratios.append(_compare(what, ours, found.probabilities, *peer))
-    summarise("first queries", ratios)
+        yield _compare(what, Size(len(net), "nodes"), ours, found.probabilities, *peer)
 
 
-def _repeated(settings: Settings, prefix: str) -> None:
+def _repeated(settings: Settings, inputs: Inputs, beside: Callable = _pyagrum) -> Iterator[float]:
     """The same variables are observed in new states. Both sides give their median query."""
-    ratios = []
-    for what, net, evidence in _networks(settings, prefix):
+    for what, net, evidence in inputs:
         cases = _cases(net, list(evidence), QUERIES, settings)
-        seconds = []
-        for case in reversed(cases):
+        seconds: list[float] = []
+        while len(seconds) < QUERIES and (len(seconds) < 3 or sum(seconds) < 2):
             start = time.perf_counter()
-            found = net.infer(case, threads=1)
+            net.infer(cases[-1 - len(seconds)], threads=1)
             seconds.append(time.perf_counter() - start)
-        if prefix == "repeated":
-            peer = _pyagrum(net, cases, True, settings.peer_limit)
-        else:
-            job = partial(_peers.compiled_knowledge, net, cases)
-            peer = (
-                "compiled-knowledge",
-                _peers.in_child(job, settings.peer_limit, counts_limit=False),
-            )
-        ratios.append(_compare(what, statistics.median(seconds), found.probabilities, *peer))
-    summarise(f"{prefix} queries", ratios)
+        found = net.infer(cases[0], threads=1)
+        _check_by_observing(net, cases[0], found)
+        peer = beside(net, cases, True, settings.peer_limit)
+        ours = statistics.median(seconds)
+        yield _compare(what, Size(len(net), "nodes"), ours, found.probabilities, *peer)
+
+
+def _circuit(
+    net: tn.Network, cases: list[dict], warm: bool, limit: float
+) -> tuple[str, _peers.Run]:
+    job = partial(_peers.compiled_knowledge, net, cases)
+    return "compiled-knowledge", _peers.in_child(job, limit, counts_limit=not warm)
 
 
 def _boards(settings: Settings) -> None:
-    path = DATA / "minesweeper/noisy.json"
-    if path.exists():
-        boards = [case["board"] for case in json.loads(path.read_text())]
-    else:
-        noise = {"sensitivity": 0.9, "specificity": 0.9, "seed": settings.seed}
-        sides = (20, 30, 40)
-        games = [tn.minesweeper.deal(side, side, side * side // 8, **noise) for side in sides]
-        boards = [game.position(game.mined.size * 2 // 5) for game in games]
-    rules = {"density": 0.125, "sensitivity": 0.9, "specificity": 0.9}
-    ratios: dict[int, list[float]] = {}
-    for board in map(tn.minesweeper.as_board, boards):
-        side, covered = len(board.cells), board.cells < 0
-        what = f"boards {side}x{side}, {np.count_nonzero(~covered)} open"
-        if settings.only not in what:
+    noise = {"sensitivity": 0.9, "specificity": 0.9}
+    boards = {}
+    for path in settings.data("minesweeper/noisy.json"):
+        for case in json.loads(path.read_text()):
+            boards[f"{case['size']}x{case['size']}, {case['revealed']} open"] = case["board"]
+    for label, rows in (("small", 8), ("large", 20)):  # The work follows a strip's length.
+        cells = rows * (columns := 2 * rows * settings.scale)
+        game = tn.minesweeper.deal(rows, columns, cells // 8, seed=settings.seed, **noise)
+        boards[f"generated, {label}"] = game.position(cells * 2 // 5)
+    rules = {"density": 0.125, **noise}
+    ratios: dict[str, list[float]] = {}
+    for name, rows in boards.items():
+        if settings.only not in (what := f"boards {name}"):
             continue
+        board = tn.minesweeper.as_board(rows)
         ours, found = best_time(partial(tn.minesweeper.solve, board, threads=1, **rules))
-        if side > 30:
-            report(what, ours, note=f"{found.stats.multiply_adds:.1e} multiply-adds")
-            continue
-        job = partial(_peers.pyagrum_board, *tn.minesweeper.network(board, **rules))
-        run = _peers.in_child(job, settings.peer_limit)
-        ratio = _compare(what, ours, found.probabilities[covered], "pyAgrum Lazy", run)
-        ratios.setdefault(side, []).append(ratio)
-    for side, own in ratios.items():
-        summarise(f"boards {side}x{side}", own)
+        net, evidence = tn.minesweeper.network(board, **rules)
+        posterior = net.infer(evidence)
+        _check_by_observing(net, evidence, posterior)
+        assert math.isclose(found.log_evidence, posterior.log_evidence), what
+        run = _peers.in_child(partial(_peers.pyagrum_board, net, evidence), settings.peer_limit)
+        mines, size = found.probabilities[board.cells < 0], Size(board.cells.size, "cells")
+        ratio = _compare(what, size, ours, mines, "pyAgrum Lazy", run)
+        ratios.setdefault(what.partition(",")[0], []).append(ratio)
+    for what, own in ratios.items():
+        summarise(what, own)
 
 
-def _uai(settings: Settings) -> None:
-    index = DATA / "networks/uai/INDEX.tsv"
-    rows = csv.DictReader(index.read_text().splitlines(), delimiter="\t") if index.exists() else ()
-    ratios = []
-    for row in rows:
+def _uai(settings: Settings, index: Path) -> Iterator[float]:
+    for row in csv.DictReader(index.read_text().splitlines(), delimiter="\t"):
         if settings.only not in (what := f"uai {row['name']}"):
             continue
         stem = index.parent / "2014" / row["name"]
@@ -148,14 +161,15 @@ def _uai(settings: Settings) -> None:
             job = partial(_peers.cotengra, net, evidence, preset)
             run = runs[f"cotengra {preset}"] = _peers.in_child(job, limit)
             limit = min(limit, run.seconds or limit)
-        ratios.append(_compare(what, ours, found.log_evidence, *_fastest(runs)))
-    summarise("log Z", ratios)
+        yield _compare(what, Size(len(net), "variables"), ours, found.log_evidence, *_fastest(runs))
 
 
 def run(settings: Settings) -> None:
-    _first(settings)
-    _repeated(settings, "repeated")
+    for name, inputs in (("bnlearn", _bnlearn), ("generated", _generated)):
+        summarise(f"first {name}", _first(settings, inputs(settings, "first")))
+        summarise(f"repeated {name}", _repeated(settings, inputs(settings, "repeated")))
     if find_spec("ck") is not None:  # It needs Python 3.12.
-        _repeated(settings, "circuits")
+        summarise("circuits", _repeated(settings, _bnlearn(settings, "circuits"), _circuit))
     _boards(settings)
-    _uai(settings)
+    for index in settings.data("networks/uai/INDEX.tsv"):
+        summarise("log Z", _uai(settings, index))
