@@ -54,10 +54,13 @@ std::vector<T> to_vector(const InputArray<T>& array) {
 }
 
 void bind_model(py::module_& module);
+void bind_network(py::module_& module);
+void bind_cases(py::module_& module);
 void bind_bulk(py::module_& module);
 void bind_inference(py::module_& module);
 void bind_formats(py::module_& module);
 void bind_rank_one(py::module_& module);
+void bind_tables(py::module_& module);
 void bind_tensor(py::module_& module);
 void bind_poisson(py::module_& module);
 void bind_boolean(py::module_& module);

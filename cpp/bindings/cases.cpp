@@ -6,7 +6,6 @@
 
 #include "bindings.hpp"
 #include "model/messages.hpp"
-#include "names.hpp"
 #include "support/random.hpp"
 
 namespace tallynet::bindings {

@@ -78,10 +78,13 @@ PYBIND11_MODULE(_core, module) {
       "thread_limit", [](Threads threads) { return threads.most; }, py::arg("threads"),
       "Checks a `threads=`, and gives 0 for None.");
   bind_model(module);
+  bind_network(module);
+  bind_cases(module);
   bind_bulk(module);
   bind_inference(module);
   bind_formats(module);
   bind_rank_one(module);
+  bind_tables(module);
   bind_tensor(module);
   bind_poisson(module);
   bind_boolean(module);

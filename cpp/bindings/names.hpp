@@ -16,6 +16,4 @@ int find_state(const States& states, py::handle value);
 /// As `find_state`, but throws EvidenceError for no match.
 int state_named(const Variable& variable, py::handle value);
 
-void bind_cases(py::module_& module);
-
 }  // namespace tallynet::bindings

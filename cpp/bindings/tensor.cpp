@@ -59,10 +59,7 @@ void fill(const SparseTensor& tensor, py::array_t<double, py::array::c_style> de
 
 }  // namespace
 
-void bind_tables(py::module_& module);
-
 void bind_tensor(py::module_& module) {
-  bind_tables(module);
   py::class_<SparseTensor>(module, "SparseTensor")
       .def(py::init(&from_columns), "columns"_a, "values"_a, "shape"_a)
       .def("fill", &fill, "dense"_a, "Writes the nonzeros into a C-ordered array of doubles.")
