@@ -1,5 +1,6 @@
 #include "names.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -19,12 +20,16 @@ std::string_view utf8(py::handle text) {
   return {bytes, static_cast<std::size_t>(size)};
 }
 
-/// The one state whose name reads as this number, such as "0.50" for 0.5.
+/// The state that spells this number the shortest way, or else the one whose name reads as it, such
+/// as "0.50" for 0.5.
 int state_of_number(const States& states, double number) {
-  if (number == std::trunc(number) && std::abs(number) < 1e15) {
-    const int state = states.find(std::to_string(static_cast<std::int64_t>(number)));
-    if (state >= 0) return state;
-  }
+  std::array<char, 32> text{};
+  char* const last = text.data() + text.size();
+  const bool whole = number == std::trunc(number) && std::abs(number) < 1e15;
+  const auto written = whole ? std::to_chars(text.data(), last, static_cast<std::int64_t>(number))
+                             : std::to_chars(text.data(), last, number);
+  const int spelled = std::isnan(number) ? -1 : states.find({text.data(), written.ptr});
+  if (spelled >= 0) return spelled;
   int found = -1;
   for (int state = 0; !states.numbered() && state < states.size(); ++state) {
     const std::string name = states[state];

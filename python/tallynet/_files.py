@@ -1,5 +1,6 @@
 """Reading files that may be gzipped, and writing files all or nothing."""
 
+import errno
 import gzip
 import os
 import stat
@@ -55,6 +56,9 @@ def read_bytes(path: FilePath) -> bytes:
 @contextmanager
 def open_to_replace(path: FilePath) -> Iterator[BufferedIOBase]:
     """A stream that becomes the file only if the block succeeds; packed if the name ends in .gz."""
+    if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+        # The rename would put a file in the place of a device or a pipe.
+        raise OSError(errno.EINVAL, "cannot replace what is not a regular file", str(path))
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".tallynet-{os.urandom(8).hex()}.tmp")
     try:

@@ -1,4 +1,5 @@
 import gzip
+import os
 import pickle
 import re
 from pathlib import Path
@@ -160,6 +161,18 @@ def test_xdsl_ids_are_identifiers_and_noisy_max_ends_with_the_idle_state():
     node = text[text.index('<noisymax id="noisy_max"') :]
     assert re.search("<strengths>(.*?)<", node)[1] == "1 2 0 0 1"
     assert re.search("<parameters>(.*?)<", node)[1].startswith("0.2 0.3 0.5 0.6 0.3 0.1 0 0 1 ")
+
+
+def test_a_write_follows_a_link_keeps_the_mode_and_spares_a_pipe(tmp_path):
+    net, (file, link, pipe) = random_network(0), (tmp_path / f"{name}.bif" for name in "abc")
+    file.touch(0o600)
+    link.symlink_to(file)
+    net.write(link)
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (dumps(net, "bif"), 0o600)
+    os.mkfifo(pipe)
+    with pytest.raises(OSError, match="not a regular file"):
+        net.write(pipe)
+    assert (link.is_symlink(), pipe.is_fifo()) == (True, True)
 
 
 def test_the_suffix_or_the_argument_names_the_format(tmp_path):

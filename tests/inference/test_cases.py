@@ -54,6 +54,14 @@ def test_states_named_like_gaps_are_states(plant):
     assert_allclose(result["damage"][2:], [plant.infer()["damage"]] * 2)
 
 
+def test_cells_find_their_states_among_like_names():
+    net = tn.Network()
+    net.add("a", tn.Table([0.2] * 5), ["0.50", "0.5", "1.250", "Low", "LOW"])
+    assert net.infer_batch({"a": [0.5, "1,25", "LOW"]})["a"].argmax(axis=1).tolist() == [1, 2, 4]
+    with pytest.raises(tn.EvidenceError, match="row 0: 'a' has no state 'low'"):
+        net.infer_batch({"a": ["low"]})
+
+
 def test_impossible_rows_are_marked_and_extra_columns_carried(plant):
     frame = pd.DataFrame(
         {"id": [7, 8, 9], "storm": [True, False, False], "damage": ["Heavy", "Heavy", "NA"]},

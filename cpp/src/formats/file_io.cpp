@@ -39,6 +39,10 @@ std::string read_file(const fs::path& path) {
 
 void replace_file(const fs::path& path, const std::function<void(const TextSink&)>& produce) {
   const fs::path target = fs::weakly_canonical(path);
+  if (fs::is_other(target)) {  // The rename would put a file in the place of a device or a pipe.
+    throw fs::filesystem_error("cannot replace what is not a regular file", path,
+                               std::make_error_code(std::errc::invalid_argument));
+  }
   const fs::path draft =
       target.parent_path() / (".tallynet-" + std::to_string(std::random_device()()) + ".tmp");
   File file(std::fopen(draft.string().c_str(), "wbx"));

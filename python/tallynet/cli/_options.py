@@ -10,8 +10,8 @@ from tallynet.errors import Error
 
 
 def byte_count(text: str) -> int:
-    """Reads '512M', '2GiB' or '1000000'."""
-    match = re.fullmatch(r"(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?", text.strip().lower())
+    """Reads '512M', '2GiB' or '1e6'."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?(?:e\d\d?)?)\s*(?:([kmgt])i?)?b?", text.strip().lower())
     if match is None:
         raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 512M or 2G")
     return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))

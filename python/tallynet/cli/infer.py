@@ -14,7 +14,7 @@ from tallynet.cli._options import add_memory, add_scheduler, add_threads, connec
 from tallynet.errors import Error, EvidenceError
 from tallynet.formats import read, read_evidence
 from tallynet.network import Likelihood, Model
-from tallynet.network._matching import match_text
+from tallynet.network._matching import StateMatcher
 from tallynet.network._views import posterior_text, text_table
 
 JSON_VERSION = 1
@@ -84,7 +84,7 @@ def _evidence(network: Model, args: argparse.Namespace) -> dict[str, Any]:
         findings += read_evidence(args.evidence_file, network).items()
     for name, text in (_split(network, word) for word in args.evidence):
         variable = core.index(name)
-        state = match_text(core, variable, text)
+        state = StateMatcher(core, variable).text(text)
         findings.append((name, text if state < 0 else core.state_name(variable, state)))
     for name, text in (_split(network, word) for word in args.likelihood):
         findings.append((name, Likelihood(text.split(","))))

@@ -9,7 +9,7 @@ from tallynet import _core
 from tallynet._arrays import np
 from tallynet.errors import EvidenceError
 from tallynet.network._arguments import listed
-from tallynet.network._matching import match_cell, match_columns
+from tallynet.network._matching import StateMatcher, match_columns
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -30,10 +30,11 @@ def encode_column(
     place: Callable[[int], str],
 ) -> NDArray[np.int32]:
     """The state in each row r, which holds distinct[codes[r]]. `place(r)` starts a complaint."""
+    matcher = StateMatcher(core, variable)
     states = np.empty(len(distinct), dtype=np.int32)
     for code, cell in enumerate(distinct):
         try:
-            states[code] = match_cell(core, variable, cell)
+            states[code] = matcher.cell(cell)
         except EvidenceError as error:
             if (rows := np.flatnonzero(codes == code)).size:
                 raise EvidenceError(f"{place(int(rows[0]))}: {error}") from None

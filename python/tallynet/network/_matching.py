@@ -52,35 +52,46 @@ def match_columns(core: _core.Model, labels: Sequence[object], carry: Collection
     return variables
 
 
-def match_text(core: _core.Model, variable: int, text: str) -> int:
-    """The state that someone typed or a spreadsheet rewrote, or -1 if it is no one state."""
-    state = core.find_state(variable, text)
-    if state >= 0:
-        return state
-    folded = _folded(text)
-    _, states = core.declaration(variable)
-    if isinstance(states, list):
-        alike = [at for at, name in enumerate(states) if _folded(name) == folded]
-        if len(alike) > 1:
-            core.state(variable, text)  # Raises, and lists the states.
-        if alike:
-            return alike[0]
-    if folded in ("true", "false"):
-        return core.find_state(variable, folded == "true")
-    if _NUMBER.fullmatch(folded):
-        return core.find_state(variable, float(folded.replace(",", ".")))
-    return -1
+class StateMatcher:
+    """Finds a variable's states as someone typed them or a spreadsheet rewrote them."""
 
+    def __init__(self, core: _core.Model, variable: int) -> None:
+        self._core = core
+        self._variable = variable
+        self._by_folded_name: dict[str, list[int]] | None = None
 
-def match_cell(core: _core.Model, variable: int, cell: object) -> int:
-    """A cell's state, or UNOBSERVED; otherwise EvidenceError."""
-    if isinstance(cell, str):
-        state = match_text(core, variable, cell)
-        if state >= 0 or _folded(cell) in _GAPS:
+    def _alike(self, folded: str) -> list[int]:
+        if self._by_folded_name is None:
+            self._by_folded_name = {}
+            _, states = self._core.declaration(self._variable)
+            for state, name in enumerate(states if isinstance(states, list) else ()):
+                self._by_folded_name.setdefault(_folded(name), []).append(state)
+        return self._by_folded_name.get(folded, [])
+
+    def text(self, text: str) -> int:
+        """The state, or -1 if it is no one state."""
+        core, variable = self._core, self._variable
+        state = core.find_state(variable, text)
+        if state >= 0:
             return state
-    else:
-        # NaN and NaT differ from themselves, and pandas' NA will not say.
-        same = cell == cell
-        if cell is None or not (isinstance(same, bool | np.bool_) and same):
-            return UNOBSERVED
-    return core.state(variable, cell)
+        folded = _folded(text)
+        if alike := self._alike(folded):
+            return alike[0] if len(alike) == 1 else core.state(variable, text)  # Lists the states.
+        if folded in ("true", "false"):
+            return core.find_state(variable, folded == "true")
+        if _NUMBER.fullmatch(folded):
+            return core.find_state(variable, float(folded.replace(",", ".")))
+        return -1
+
+    def cell(self, cell: object) -> int:
+        """The state, or UNOBSERVED; otherwise EvidenceError."""
+        if isinstance(cell, str):
+            state = self.text(cell)
+            if state >= 0 or _folded(cell) in _GAPS:
+                return state
+        else:
+            # NaN and NaT differ from themselves, and pandas' NA will not say.
+            same = cell == cell
+            if cell is None or not (isinstance(same, bool | np.bool_) and same):
+                return UNOBSERVED
+        return self._core.state(self._variable, cell)

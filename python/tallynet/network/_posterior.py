@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tallynet import _core
 from tallynet._arrays import np
@@ -40,7 +40,7 @@ class Posterior(ByVariable["NDArray[np.float64]"]):
         self._core = core
         self._targets = array("i", targets)
         self._offsets = array("L", offsets)
-        self._numbers = array("d", probabilities)
+        self._numbers: Any = array("d", probabilities)
         self.log_evidence = log_evidence
         self._figures = figures
         self.approximate = approximate
@@ -48,7 +48,10 @@ class Posterior(ByVariable["NDArray[np.float64]"]):
 
     @property
     def probabilities(self) -> NDArray[np.float64]:
-        return np.frombuffer(self._numbers)
+        if type(self._numbers) is array:  # Until now nothing has needed NumPy.
+            self._numbers = np.frombuffer(self._numbers)
+        numbers: NDArray[np.float64] = self._numbers
+        return numbers
 
     @property
     def offsets(self) -> NDArray[np.uint64]:
@@ -60,12 +63,11 @@ class Posterior(ByVariable["NDArray[np.float64]"]):
 
     def __getitem__(self, variable: str) -> NDArray[np.float64]:
         at = self._position(variable)
-        start = self._offsets[at]
-        return np.frombuffer(self._numbers, float, self._offsets[at + 1] - start, 8 * start)
+        return self.probabilities[self._offsets[at] : self._offsets[at + 1]]
 
     def _distribution(self, variable: str) -> list[tuple[str, float]]:
         at = self._position(variable)
-        numbers = self._numbers[self._offsets[at] : self._offsets[at + 1]]
+        numbers = self._numbers[self._offsets[at] : self._offsets[at + 1]].tolist()
         return list(zip(self._core.states(self._targets[at]), numbers, strict=True))
 
     def probability(self, variable: str, state: object) -> float:
