@@ -56,6 +56,12 @@ struct Partial {
 #endif
 };
 
+/// Asks for the entry that a later chunk of lanes will need. The processor follows neither many
+/// rows at once nor a stream that pauses for arithmetic.
+void fetch_ahead(const double* entry, std::size_t entries_ahead) {
+  __builtin_prefetch(entry + entries_ahead);
+}
+
 Vector broadcast(double value) { return value - Vector{}; }
 
 /// What a block of lanes works on: the tables themselves or their buffers.
@@ -97,6 +103,7 @@ template <Form Shape, bool Maximises, std::size_t Copies, std::size_t Vectors, c
         Vector total = totals[c][v];
         if (adds) accumulate<Maximises>(total, lanes.load(out + v * kWidth));
         lanes.store(out + v * kWidth, total);
+        if (v * kWidth % 8 == 0) fetch_ahead(out + v * kWidth, 2 * kChunk);
         accumulate<true>(most, total);
       }
       accumulate<true>(largest, most);
@@ -174,7 +181,10 @@ const double* pack(const Packing& packing, const double* table, std::size_t firs
     for (std::size_t r = 0; r < packing.count; ++r, buffer += kChunk) {
       const double* row = table + packing.rows[r] + first;
       std::size_t i = 0;
-      for (; i + kWidth <= count; i += kWidth) Full::store(buffer + i, Full::load(row + i));
+      for (; i + kWidth <= count; i += kWidth) {
+        Full::store(buffer + i, Full::load(row + i));
+        fetch_ahead(row + i, 2 * kChunk);
+      }
       if (i < count) Full::store(buffer + i, Partial(count - i).load(row + i));
     }
     return buffer - packing.count * kChunk;
@@ -185,7 +195,10 @@ const double* pack(const Packing& packing, const double* table, std::size_t firs
         const double* from = table + packing.rows[row];
         Vector square[kWidth];
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < kWidth; ++i) square[i] = access.load(from + lanes[lane + i]);
+        for (std::size_t i = 0; i < kWidth; ++i) {
+          square[i] = access.load(from + lanes[lane + i]);
+          fetch_ahead(from + lanes[lane + i], 16 * kChunk);
+        }
         transpose(square);
 #pragma GCC unroll 8
         for (std::size_t r = 0; r < kWidth; ++r) {
@@ -222,6 +235,7 @@ void scatter(const Packing& packing, const double* __restrict buffer, std::size_
         for (std::size_t i = 0; i < kWidth; ++i) {
           if (adds) accumulate<Maximises>(square[i], access.load(to + lanes[lane + i]));
           access.store(to + lanes[lane + i], square[i]);
+          fetch_ahead(to + lanes[lane + i], 16 * kChunk);
         }
       });
   for (std::size_t r = 0; r < packing.count && covered < count; ++r) {

@@ -58,7 +58,7 @@ static inline void add_part(Run run, std::uint32_t first, std::uint32_t end, con
                      out + run.out + first * run.out_step);
 }
 
-constexpr std::size_t kFusedRuns = 6;
+constexpr std::size_t kFusedRuns = 10;
 
 /// Neighbouring runs of a long convolution add to nearly the same entries. Where they overlap, this
 /// reads and writes the output once for all of them. False if they are not of that kind.
