@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib
 
 import tallynet as tn
-from harness import Settings, Size, report
+from harness import Peer, Settings, Size, report
 from suites._networks import best_of_few, bounded, build, lazy_propagation, random_nodes, sizes
 
 
@@ -15,20 +15,24 @@ def time_plots(label: str, net: tn.Network, path: Path, settings: Settings) -> N
     from pyagrum.lib import image, proba_histogram
 
     peer, evidence = tn.to_pyagrum(net), {"x1": "0"}
+    part = net.variables[:10]  # The peer draws a chart for each variable.
 
     def peer_bars() -> None:
         engine = lazy_propagation(peer, evidence)
-        for name in net:
+        for name in part:
             proba_histogram.saveFigProba(engine.posterior(name), str(path))
 
-    def row(what: str, draw: Callable[[], object], peer_draw: Callable[[], object]) -> None:
+    def row(what: str, draw: Callable, peer_draw: Callable, drawn: int = len(net)) -> None:
         path.unlink(missing_ok=True)
         seconds, _ = best_of_few(draw)
         assert path.read_bytes().startswith(b"\x89PNG")
         beside, _, note = bounded(settings, "pyAgrum", peer_draw)
+        if drawn < len(net) and beside.seconds:
+            beside = Peer(beside.name, beside.seconds * len(net) / drawn)
+            note = f"peer scaled from {drawn} nodes"
         report(f"{what}, {label}", seconds, beside, Size(len(net), "nodes"), note)
 
-    row("bar chart", lambda: net.infer(evidence).plot(path=path), peer_bars)
+    row("bar chart", lambda: net.infer(evidence).plot(path=path), peer_bars, len(part))
     row(
         "graph with bars",
         lambda: net.plot(evidence, path),

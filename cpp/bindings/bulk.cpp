@@ -6,6 +6,7 @@
 #include <valarray>
 
 #include "bindings.hpp"
+#include "costs.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::bindings {
@@ -27,22 +28,6 @@ py::array_t<int> copied(const std::vector<int>& values) {
   py::array_t<int> array(std::ssize(values));
   std::ranges::copy(values, array.mutable_data());
   return array;
-}
-
-using Figures = std::tuple<double, double, double, double, double>;
-
-Figures figures(const Stats& stats) {
-  return {stats.multiply_adds, stats.peak_bytes, stats.input_entries, stats.largest_table,
-          stats.slices};
-}
-
-std::size_t to_budget(py::handle memory) {
-  if (memory.is_none()) return 0;
-  const double bytes = PyFloat_AsDouble(memory.ptr());  // -1 for what is no number.
-  if (bytes >= 1) return static_cast<std::size_t>(std::min(bytes, 0x1p62));
-  PyErr_Clear();
-  throw ModelError("memory must be a positive number of bytes, such as 2e9, not " +
-                   std::string(py::repr(memory)));
 }
 
 /// The last two axes of `grids` make one problem, whose cells show a count or else are unknown.

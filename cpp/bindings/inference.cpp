@@ -1,12 +1,12 @@
 // Queries. Results cross as plain tuples, from which Python makes its views only when asked.
 #include "tallynet/inference.hpp"
 
-#include <algorithm>
 #include <string>
 #include <tuple>
 #include <variant>
 
 #include "bindings.hpp"
+#include "costs.hpp"
 #include "model/messages.hpp"
 #include "names.hpp"
 #include "tallynet/errors.hpp"
@@ -18,13 +18,7 @@ namespace {
 using namespace pybind11::literals;
 using Indices = InputArray<std::int32_t>;
 using Numbers = py::array_t<double>;
-using Figures = std::tuple<double, double, double, double, double>;
 using Edges = std::vector<std::pair<int, int>>;
-
-Figures figures(const Stats& stats) {
-  return {stats.multiply_adds, stats.peak_bytes, stats.input_entries, stats.largest_table,
-          stats.slices};
-}
 
 Finding to_finding(const Model& model, py::handle name, py::handle value) {
   const int variable = variable_named(model, name);
@@ -90,17 +84,6 @@ Method to_method(py::handle given) {
   if (name == "moral") return Method::Moral;
   if (name == "rank-one") return Method::RankOne;
   throw ModelError("the method must be 'tally', 'moral' or 'rank-one', not " + in_quotes(name));
-}
-
-std::size_t to_budget(py::handle memory) {
-  if (memory.is_none()) return 0;
-  const double bytes = PyFloat_AsDouble(memory.ptr());  // -1 for what is no number.
-  if (!(bytes >= 1)) {
-    PyErr_Clear();
-    throw ModelError("memory must be a positive number of bytes, such as 2e9, not " +
-                     std::string(py::repr(memory)));
-  }
-  return static_cast<std::size_t>(std::min(bytes, 0x1p62));
 }
 
 /// For an `array.array`, which spares a command the loading of NumPy.

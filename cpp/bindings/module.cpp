@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "bindings.hpp"
+#include "support/machine.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::bindings {
@@ -75,8 +76,9 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_set", &tallynet::instruction_set,
              "The kernels in use: 'baseline', 'avx2' or 'avx512'.");
   module.def(
-      "thread_limit", [](Threads threads) { return threads.most; }, py::arg("threads"),
-      "Checks a `threads=`, and gives 0 for None.");
+      "thread_limit",
+      [](Threads threads) { return threads.most > 0 ? threads.most : tallynet::usable_cores(); },
+      py::arg("threads"), "Checks a `threads=`, and gives every usable core for None.");
   bind_model(module);
   bind_network(module);
   bind_cases(module);

@@ -717,7 +717,7 @@ def split_counts(
 def suggest_name(name: str, known: collections.abc.Sequence[str]) -> str: ...
 def thread_limit(threads: int | None) -> int:
     """
-    Checks a `threads=`, and gives 0 for None.
+    Checks a `threads=`, and gives every usable core for None.
     """
 
 def to_identifier(name: str) -> str: ...

@@ -1,6 +1,5 @@
 """Runs independent Python tasks on an `executor=`, or else on this machine's cores."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -27,7 +26,7 @@ def spread(
     A task calls `check` often, and passes it to the core as `progress=`. It raises once the block
     has been left, which is how Ctrl-C reaches the other threads.
     """
-    threads = thread_limit(threads) or os.cpu_count()
+    threads = thread_limit(threads)
     if executor is not None or threads == 1:
         yield map_tasks(executor, partial(function, keep_going), tasks)
         return

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tallynet import _core
+from tallynet._arguments import real
 from tallynet._arrays import np
 from tallynet._progress import Progress
 from tallynet.errors import Error, ModelError
@@ -86,8 +87,7 @@ class Network(Model):
         """
         from tallynet.network._answers import Compression
 
-        if not hasattr(tolerance, "__float__"):
-            raise ModelError(f"the tolerance must be a number, not {tolerance!r}")
+        tolerance = real("the tolerance", tolerance)
         core, variables, errors, bound = self.core.compress(tolerance, threads, progress)
         changes = dict(zip(map(core.name, variables), errors, strict=True))
         return Compression(_network_of(core), max(errors, default=0.0), bound, changes)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from tallynet._figures import drawing
 from tallynet._files import FilePath
@@ -61,8 +62,7 @@ def plot_bars(
     longest = max((len(label) for bars in columns for _, label, _ in bars), default=0)
     margin = 0.2 + _LETTER * longest
     width, height = (margin + _PANEL) * len(columns), 1 + 0.21 * depth
-    with drawing(width, height, path) as figure:
-        figure.set_layout_engine("none")  # Measuring every label would double the time.
+    with drawing(width, height, path, arrange=False) as figure:
         for at, bars in enumerate(columns):
             left = (margin + _PANEL) * at + margin
             frame = (left / width, 0.55 / height, _PANEL / width, 1 - 0.65 / height)
@@ -73,10 +73,10 @@ def plot_bars(
 
 
 def _draw_bars(axes: Axes, bars: list[_Bar]) -> None:
-    values = [value for _, _, value in bars]
-    colours = [CERTAIN_COLOUR if value == 1 else BAR_COLOUR for value in values]
-    axes.barh([place for place, _, _ in bars], values, color=colours)
     for place, label, value in bars:
+        colour = CERTAIN_COLOUR if value == 1 else BAR_COLOUR
+        # barh would take as long again to work out limits that are known.
+        axes.add_artist(Rectangle((0, place - 0.4), bar_length(value), 0.8, facecolor=colour))
         axes.text(-0.02, place, label, ha="right", va="center", size=8)
         axes.text(bar_length(value) + 0.01, place, percent(value), va="center", size=8)
     axes.set(xlim=(0, 1.17), xticks=[0, 0.25, 0.5, 0.75, 1], yticks=[])

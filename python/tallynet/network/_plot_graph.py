@@ -146,8 +146,7 @@ def plot_graph(
     by_top = {boxes[row[0]].top: [boxes[node] for node in row] for row in rows}
     ends = (sorted((boxes[a], boxes[b]), key=lambda box: box.top) for a, b in edges)
     routes = [_route(start, end, by_top) for start, end in ends]
-    with drawing(width, height, path) as figure:
-        figure.set_layout_engine("none")
+    with drawing(width, height, path, arrange=False) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         axes.add_collection(LineCollection(routes, color=_EDGE_COLOUR, lw=0.8, zorder=1))

@@ -5,14 +5,14 @@ Each imports what only it needs, which keeps start-up short.
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 from tallynet import _core
+from tallynet._arguments import whole
 from tallynet._executors import Executor
 from tallynet._progress import Progress
-from tallynet.errors import EvidenceError, ModelError
+from tallynet.errors import EvidenceError
 from tallynet.network._evidence import Evidence
 from tallynet.network._posterior import Posterior
 from tallynet.network._results import Stats
@@ -173,11 +173,9 @@ class Queries:
         """Exact, independent draws from the posterior. A seed fixes them."""
         from tallynet.network._answers import Samples
 
-        for what, number in (("count", count), ("seed", seed)):
-            if not hasattr(number, "__index__") or not 0 <= number < 2**63:
-                raise ModelError(f"{what} must be a whole number of 0 or more, not {number!r}")
+        count, seed = whole("count", count, bits=63), whole("seed", seed, bits=63)
         query = _core.Query(self.core, evidence, targets, "tally", memory, threads, progress)
-        draws = query.sample(operator.index(count), operator.index(seed))
+        draws = query.sample(count, seed)
         return Samples(self.core, query.targets() or range(len(draws)), draws)
 
     def gradient(
