@@ -58,6 +58,12 @@ def test_noise_by_name_leaves_other_parents_exact(net):
     assert net.table("n")[1, 0].tolist() == [0, 0.25, 0.5, 0.25]
 
 
+@pytest.mark.parametrize("leak", [1, np.int64(1), np.float32(1), np.array(1.0), [0, 1]])
+def test_a_leak_of_any_type_of_number_is_a_chance(net, leak):
+    net.add("n", tn.Count(["rain"], leak=leak))
+    assert net.table("n").tolist() == [[0, 1, 0], [0, 0, 1]]
+
+
 def test_rounded_rows_are_normalised(net):
     net.add("third", tn.Table([0.33, 0.33, 0.33]))
     assert_allclose(net.table("third"), 1 / 3, rtol=1e-15)
@@ -112,7 +118,10 @@ def test_a_table_may_be_a_matrix(net):
         (tn.Sum({"season": [1, 2]}), "3 values"),
         (tn.Sum({"rain": 1.5}), "whole number"),
         (tn.Sum(["rain"], thresholds=[1, 1]), "increase"),
+        (tn.Sum({"rain": "a"}), "whole number"),
+        (tn.Table(np.eye(2), ["\ud800"]), "surrogate"),
         ([0.5, 0.5], "kind of node"),
+        (tn.Table, "kind of node"),
     ],
 )
 def test_a_bad_node_is_refused_and_changes_nothing(net, node, cause):

@@ -36,6 +36,8 @@ def check_order(items: object, what: str) -> None:
 def checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise TypeError(f"a variable's name must be a string, not {name!r}")
+    if not name.isascii():
+        name.encode()  # Refuses half a surrogate pair.
     return name
 
 

@@ -39,8 +39,8 @@ class Network(Model):
         The states are "0", "1", ... unless `states` names them, here or in the node.
         """
         try:
-            if not hasattr(node, "_add_to"):
-                raise TypeError(f"expected a kind of node such as Table, not {node!r}")
+            if not hasattr(node, "_add_to") or isinstance(node, type):
+                raise TypeError(f"expected a kind of node such as Table(...), not {node!r}")
             if states is None:
                 states = node.states
             node._add_to(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from tallynet import _core
+from tallynet._arrays import np
 from tallynet.network._arguments import Parents, check_order, flat, listed, mention
 from tallynet.network._nodes import NodeKind
 
@@ -18,7 +19,7 @@ Noise = float | Sequence[float] | Mapping[str, float]
 
 
 def _whole(number: Any, what: str) -> int:
-    if not (abs(number) < 2**31 and number == int(number)):
+    if not (hasattr(number, "__abs__") and abs(number) < 2**31 and number == int(number)):
         raise ValueError(f"{what} must be a whole number below 2^31 in size, not {number!r}")
     return int(number)
 
@@ -40,12 +41,13 @@ def _per_parent(noise: Noise, parents: list[tuple[str, Any]], what: str) -> list
     return flat(noise) if parents else []
 
 
-def _leak(leak: ArrayLike | None) -> list[float]:
-    if isinstance(leak, float | int):
-        if not 0 <= leak <= 1:
-            raise ValueError(f"the leak must be between 0 and 1, not {leak}")
-        return [1 - leak, leak] if leak else []
-    return flat(leak)
+def _leak(leak: Any) -> list[float]:
+    if leak is None or np.ndim(leak) > 0:
+        return flat(leak)
+    chance = float(leak)
+    if not 0 <= chance <= 1:
+        raise ValueError(f"the leak must be between 0 and 1, not {chance}")
+    return [1 - chance, chance] if chance else []
 
 
 def _add_count(
@@ -148,6 +150,6 @@ class Sum(NodeKind):
                 details.append((1, [_whole(each, "an amount") for each in weight], misreading))
             else:
                 details.append((_whole(weight, "a weight"), [], misreading))
-        thresholds = [_whole(threshold, "a threshold") for threshold in self.thresholds]
+        thresholds = [_whole(threshold, "a threshold") for threshold in listed(self.thresholds)]
         leak, output = _leak(self.leak), flat(self.output)
         core.add_sum(name, states, parents, details, thresholds, leak, output)
