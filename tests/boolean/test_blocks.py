@@ -24,6 +24,10 @@ def test_the_pieces_of_a_large_block_are_merged():
     assert block.labels["mode0"][0] == "5"
 
 
+def test_each_planted_block_is_listed_about_once():
+    assert len(tn.walk_and_merge(noisy_blocks(0, window=400)[0], min_ones=20)) <= 12
+
+
 def test_small_blocks_are_found_where_walks_are_too_short():
     ones = np.zeros((40, 40, 40), bool)
     for corner in range(0, 40, 4):

@@ -38,7 +38,7 @@ def test_factorize_prints_and_writes(table, tmp_path, capsys, words):
         ("boolean-cp --core 1 1 1", "--core does not apply"),
         ("boolean-tucker --method refined", "--method does not apply"),
         ("boolean-tucker --rank 2 --core 1 1 1", "not both"),
-        ("boolean-cp --rank 0", "at least 1"),
+        ("boolean-cp --rank 0", "rank must be a whole number from 1"),
     ],
 )
 def test_factorize_refuses_options_that_do_not_fit(table, capsys, words, cause):

@@ -128,6 +128,24 @@ def test_hubs_are_counted_exactly():
         ones = set(map(tuple, tensor.indices.tolist()))
         assert (model.missed_ones, model.false_ones) == (len(ones - covered), len(covered - ones))
         assert model.errors < 0.7 * tensor.nnz
+        assert model.count_errors(tensor) == (model.missed_ones, model.false_ones)
+        assert model.predict(tensor.indices).sum() == len(ones & covered)
+
+
+@pytest.mark.parametrize("rank", [64, 65, 256, 257])
+def test_models_of_many_components_are_read_exactly(rank):
+    ones = np.random.default_rng(rank).random((20, 70, 15)) < 0.3
+    model = tn.boolean_cp(ones, rank, effort=0)
+    assert model.rank == rank
+    check_errors(model, ones, np.einsum("ir,jr,kr->ijk", *model.factors))
+
+
+@pytest.mark.parametrize("fit", [tn.boolean_cp, tn.boolean_tucker])
+def test_rows_too_long_to_read_whole_are_still_found(fit):
+    rng = np.random.default_rng(0)
+    clean = np.einsum("ir,jr,kr->ijk", *(rng.random((n, 3)) < 0.4 for n in (12, 8, 900)))
+    model = fit(clean ^ (rng.random(clean.shape) < 0.05), 3)
+    assert cell_f1(model, tn.as_tensor(clean)) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -148,7 +166,7 @@ def test_wrong_cells_on_public_relations(data, name, rank, wrong):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"rank": 0}, "at least 1"),
+        ({"rank": 0}, "rank must be a whole number from 1"),
         ({"rank": 2.5}, "rank must be a whole number"),
         ({"density": 0}, "density"),
         ({"density": float("nan")}, "density"),

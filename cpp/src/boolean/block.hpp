@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <vector>
 
@@ -33,8 +34,15 @@ inline int longest_mode(const Block& block) {
   return static_cast<int>(std::ranges::max_element(block, {}, &IndexSet::size) - block.begin());
 }
 
-inline bool holds(const IndexSet& set, Index index) {
-  return std::ranges::binary_search(set, index);
+/// A binary search without branches, which could not be predicted.
+template <class Items, class Key = std::identity>
+bool holds(const Items& items, Index index, Key key = {}) {
+  if (items.empty()) return false;
+  const auto* at = items.data();
+  for (std::size_t left = items.size(); left > 1; left -= left / 2) {
+    at += std::invoke(key, at[left / 2]) <= index ? left / 2 : 0;
+  }
+  return std::invoke(key, *at) == index;
 }
 
 inline void sort_unique(IndexSet& set) {
@@ -81,6 +89,8 @@ class Placed {
   }
   Placed(const Placed&) = delete;
   Placed& operator=(const Placed&) = delete;
+
+  [[nodiscard]] bool holds(Index index) const { return places_[index] != 0; }
 
   /// Calls visit(place in this set, item) for each of the items whose key is in the set. The keys
   /// ascend. Scans the items or searches them, whichever is cheaper, and returns that cost.

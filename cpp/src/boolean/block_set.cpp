@@ -2,38 +2,45 @@
 
 #include <bit>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace tallynet::boolean {
+namespace {
+
+std::uint64_t bit_of(Index index) { return 1ULL << (static_cast<unsigned>(index) % 64); }
+
+/// For each side, a bit for each of its indices, hashed.
+std::array<std::uint64_t, 3> outlines(const Block& block) {
+  std::array<std::uint64_t, 3> bits{};
+  for (int mode = 0; mode < 3; ++mode) {
+    for (const Index index : block[mode]) bits[mode] |= bit_of(index);
+  }
+  return bits;
+}
+
+}  // namespace
 
 BlockSet::BlockSet(Scanner& scanner) : scanner_(scanner) {
   for (int mode = 0; mode < 3; ++mode) holders_[mode].resize(scanner.ones.extent(mode));
-}
-
-BlockSet::Outline BlockSet::outline(const Block& block) {
-  Outline found;
-  for (int mode = 0; mode < 3; ++mode) {
-    for (const Index index : block[mode]) found.bits[mode] |= 1ULL << (index % 64);
-  }
-  return found;
 }
 
 void BlockSet::put(Index slot, Block block) {
   if (slot >= slots()) {
     blocks_.resize(slot + 1);
     places_in_holders_.resize(slot + 1);
-    outlines_.resize(slot + 1);
+    seen_in_query_.resize(slot + 1);
   }
+  const auto bits = outlines(block);
   for (int mode = 0; mode < 3; ++mode) {
     IndexSet& places = places_in_holders_[slot][mode];
     places.resize(block[mode].size());
     for (Index place = 0; place < std::ssize(places); ++place) {
       auto& holders = holders_[mode][block[mode][place]];
       places[place] = static_cast<Index>(holders.size());
-      holders.push_back({slot, place});
+      holders.push_back({slot, place, {bits[next(mode)], bits[previous(mode)]}});
     }
   }
-  outlines_[slot] = outline(block);
   blocks_[slot] = std::move(block);
 }
 
@@ -49,6 +56,20 @@ Block BlockSet::take(Index slot) {
     }
   }
   return std::exchange(blocks_[slot], {});
+}
+
+bool BlockSet::covers(const Cell& cell) const {
+  const auto crowd = [&](int mode) { return holders(mode, cell[mode]).size(); };
+  const int quieter = crowd(0) <= crowd(1) ? 0 : 1;
+  const int mode = crowd(quieter) <= crowd(2) ? quieter : 2;
+  const int second = next(mode);
+  const int third = previous(mode);
+  return std::ranges::any_of(holders(mode, cell[mode]), [&](const Holder& holder) {
+    const Block& block = blocks_[holder.slot];
+    return std::min(holder.outlines[0] & bit_of(cell[second]),
+                    holder.outlines[1] & bit_of(cell[third])) != 0 &&
+           holds(block[second], cell[second]) && holds(block[third], cell[third]);
+  });
 }
 
 const std::vector<Index>& BlockSet::overlapping(const Block& block) {
@@ -69,15 +90,14 @@ const std::vector<Index>& BlockSet::overlapping(const Block& block) {
   }
   const std::array<Placed, 3> sides{scanner_.place(block[0], 0), scanner_.place(block[1], 1),
                                     scanner_.place(block[2], 2)};
-  const auto bits = outline(block).bits;
+  const auto bits = outlines(block);
   const int longest = longest_mode(block);  // It is compared last.
   ++query_;
   for (const Index index : block[quietest]) {
     for (const Holder& holder : holders_[quietest][index]) {
-      Outline& other = outlines_[holder.slot];
-      if (std::min({bits[0] & other.bits[0], bits[1] & other.bits[1], bits[2] & other.bits[2]}) ==
-              0 ||
-          std::exchange(other.seen_in_query, query_) == query_) {
+      if (std::min(bits[next(quietest)] & holder.outlines[0],
+                   bits[previous(quietest)] & holder.outlines[1]) == 0 ||
+          std::exchange(seen_in_query_[holder.slot], query_) == query_) {
         continue;
       }
       const std::size_t earlier = shared_.size();
@@ -162,6 +182,12 @@ const std::vector<std::int64_t>& BlockSet::shaded(const Block& block, int mode) 
     }
   }
   return shaded_;
+}
+
+std::int64_t BlockSet::cells_outside(const Block& block) {
+  const int mode = longest_mode(block);
+  const auto& rows = shaded(block, mode);
+  return row_area(block, mode) * std::ssize(rows) - std::reduce(rows.begin(), rows.end());
 }
 
 }  // namespace tallynet::boolean

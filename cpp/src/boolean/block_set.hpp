@@ -15,6 +15,8 @@ class BlockSet {
   struct Holder {
     Index slot;
     Index place;  ///< Of the index, in that block's side.
+    /// Of its next and previous sides. They rule out most blocks unread.
+    std::array<std::uint64_t, 2> outlines;
   };
 
   explicit BlockSet(Scanner& scanner);
@@ -31,11 +33,15 @@ class BlockSet {
   void put(Index slot, Block block);
   Block take(Index slot);
 
+  [[nodiscard]] bool covers(const Cell& cell) const;
+
   /// The blocks that share a cell with this one. Valid until the next call of this or `shaded`.
   const std::vector<Index>& overlapping(const Block& block);
 
   /// For each index of block[mode], the cells of its row that lie in some block of the set.
   const std::vector<std::int64_t>& shaded(const Block& block, int mode);
+  /// The cells of a block that lie in none of the set.
+  std::int64_t cells_outside(const Block& block);
 
  private:
   /// The places, in each side of the block at hand, that one overlapping block shares with it.
@@ -45,25 +51,18 @@ class BlockSet {
     Index earlier;  ///< The row's previous link, or -1.
   };
 
-  /// One bit for each index of each side, hashed. It rules out most blocks unread.
-  struct Outline {
-    std::array<std::uint64_t, 3> bits{};
-    std::uint64_t seen_in_query = 0;
-  };
-
-  static Outline outline(const Block& block);
   [[nodiscard]] std::span<const Index> shared(const Overlap& overlap, int mode) const;
   [[nodiscard]] bool same_overlaps(Index link, Index other) const;
   std::int64_t union_area(const Block& block, int mode, Index link);
 
   Scanner& scanner_;
   std::vector<Block> blocks_;
-  std::vector<Outline> outlines_;
   std::vector<Block> places_in_holders_;  ///< Shaped like blocks_, so that `take` needs no search.
   std::array<std::vector<std::vector<Holder>>, 3> holders_;
 
   // Scratch space.
   std::uint64_t query_ = 0;
+  std::vector<std::uint64_t> seen_in_query_;  ///< By slot.
   std::vector<Index> overlapping_;
   std::vector<Overlap> overlaps_;
   std::vector<Index> shared_;

@@ -3,6 +3,8 @@
 #include <limits>
 #include <utility>
 
+#include "boolean/updates.hpp"
+
 namespace tallynet::boolean {
 
 std::int64_t Components::room() const {
@@ -69,7 +71,7 @@ void Components::assign(std::vector<Block> blocks) {
 
 void Components::refit(Index slot, int first_mode) {
   Block block = take(slot);
-  if (const Tally open = cover.alternate(block, first_mode); pays(block, open)) {
+  if (const Tally open = alternate(cover, block, first_mode); pays(block, open)) {
     put(slot, std::move(block));
   } else {
     close_gap(slot);
@@ -80,7 +82,12 @@ void Components::refit_all() {
   int mode = 0;
   until_settled(*this, [&] {
     for (Index slot = count_ - 1; slot >= 0; --slot) {
-      if (!cover.stands_alone(slot)) refit(slot, mode);
+      if (cover.stands_alone(slot)) continue;
+      // An update lowers the wrong cells, which may yet lengthen the description.
+      const double before = objective();
+      begin();
+      refit(slot, mode);
+      objective() > before + 1e-6 ? undo() : commit();
     }
     mode = next(mode);
   });

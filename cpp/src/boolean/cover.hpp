@@ -15,6 +15,12 @@ namespace tallynet::boolean {
 
 class Cover {
  public:
+  /// The open ones of a fibre.
+  struct Open {
+    Index count = 0;
+    Index indices = 0;  ///< XORed together, so that a sole one is found without reading the fibre.
+  };
+
   Cover(const Ones& of, double density, Context& context);
   Cover(const Cover&) = delete;
   Cover& operator=(const Cover&) = delete;
@@ -28,18 +34,22 @@ class Cover {
   [[nodiscard]] BooleanErrors errors() const {
     return {ones.count() - covered_.ones, covered_.cells - covered_.ones};
   }
-  [[nodiscard]] bool is_open(Index one) const { return times_covered_[one] == 0; }
-  [[nodiscard]] Index open_in_fibre(int mode, Index fibre) const {
-    return open_[mode][fibre].count;
+  [[nodiscard]] bool is_exact() const {
+    return covered_.ones == ones.count() && covered_.cells == covered_.ones;
   }
+  [[nodiscard]] bool is_open(Index one) const { return times_covered_[one] == 0; }
+  [[nodiscard]] Open open_in(int mode, Index fibre) const { return open_[mode][fibre]; }
   /// A random one, which is open unless nearly all are covered.
   [[nodiscard]] Index random_open_one(Random& random) const;
 
   /// Each returns the cells that the block alone covers.
   Tally put(Index slot, Block block);
   Tally take(Index slot);
+  std::int64_t open_ones(const Block& block);
   /// The open cells of a block.
   Tally measure(const Block& block);
+  /// The same, given its open ones, and a lower bound on all the ones `inside` it.
+  Tally with_open_cells(const Block& block, std::int64_t inside, std::int64_t open);
 
   /// Whether the block in a slot is all ones, and shares none of them.
   bool stands_alone(Index slot);
@@ -48,15 +58,6 @@ class Cover {
   void begin();
   void commit();
   void undo();
-
-  /// The Boolean update: makes block[mode] the rows whose open cells are denser than `density`,
-  /// which is the best side given the other two. Rows that are sparse but for the cells that other
-  /// blocks cover may be overlooked. Returns the block's open cells.
-  Tally update_side(Block& block, int mode, double density);
-  /// Updates the sides in turn, from `mode`, until none changes. A side may end up empty.
-  Tally alternate(Block& block, int mode);
-  /// The update of a side that several blocks share. Cells in two of them count twice.
-  IndexSet best_shared_side(std::span<Block> group, int mode);
 
   const Ones& ones;
   Scanner scanner;
@@ -67,29 +68,13 @@ class Cover {
     Index slot;
     Block taken;  ///< Empty for a put.
   };
-  /// The open ones of a fibre.
-  struct Open {
-    Index count = 0;
-    Index indices = 0;  ///< XORed together, so that a sole one is found without reading the fibre.
-  };
   struct Trial {
     std::size_t first_change;
     Tally covered;
   };
 
-  /// The block's open cells, given the ones inside it and how many of those are open.
-  Tally with_open_cells(const Block& block, std::int64_t inside, std::int64_t open_ones);
   /// Adds `step` to the count of each one inside; returns their number and how many turned.
   std::pair<std::int64_t, std::int64_t> recount(const Block& block, int step);
-  /// Whether the block is a long fibre, and a sample of it shows no sign of a parallel one to add.
-  bool looks_complete(const Block& block, int mode);
-  /// Counts the open ones in each row, and lists in `hopeful` the rows that might gain.
-  void count_rows(std::span<const Block> group, int mode, double density, IndexSet& hopeful);
-  void count_row(Index row) {
-    if (row_ones_[row]++ == 0) rows_.push_back(row);
-  }
-  void count_fibre(int mode, Index fibre);
-  void forget_rows();
 
   double density_;
   Tally covered_;
@@ -97,11 +82,6 @@ class Cover {
   std::array<std::vector<Open>, 3> open_;
   std::vector<Change> changes_;
   std::vector<Trial> trials_;
-  std::vector<Index> row_ones_;  ///< Zero, except at rows_ during an update.
-  IndexSet rows_;
-  IndexSet long_fibres_;
-  IndexSet hopeful_;
-  IndexSet earlier_side_;
 };
 
 /// Repeats a round of changes to a model on a cover, until a round gains next to nothing or the

@@ -20,7 +20,7 @@ BooleanFit boolean_cp(const SparseTensor& tensor, const BooleanCpOptions& option
   const Ones ones(tensor, context);
   std::vector<DenseBlock> blocks;
   if (options.method == BooleanMethod::Refined) {
-    blocks = find_blocks(ones, {.density = search.density, .seed = search.seed}, context);
+    blocks = candidate_blocks(ones, search, options.rank, context);
   }
   return best_of_starts(ones, search, context, [&](Cover& cover, int start, Random& random) {
     Components model(cover, {.rank = options.rank});

@@ -2,7 +2,7 @@
 #include <string>
 #include <utility>
 
-#include "boolean/cover.hpp"
+#include "boolean/block_set.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -28,12 +28,73 @@ void check(const BooleanModel& model) {
   }
 }
 
-/// Sorted (key, value) pairs.
-using Pairs = std::vector<std::pair<Index, Index>>;
+/// A space that has the model's indices, and no ones.
+Ones space_of(const BooleanModel& model, std::size_t lookups) {
+  Ones space;
+  for (int mode = 0; mode < 3; ++mode) {
+    IndexSet used;
+    for (const IndexSet& column : model.factors[mode]) {
+      used.insert(used.end(), column.begin(), column.end());
+    }
+    space.numbering[mode] = Numbering(std::move(used), lookups);
+  }
+  return space;
+}
 
-std::span<const Pairs::value_type> with_key(const Pairs& pairs, Index key) {
-  const auto first = std::ranges::lower_bound(pairs, key, {}, &Pairs::value_type::first);
-  return {first, std::ranges::upper_bound(first, pairs.end(), key, {}, &Pairs::value_type::first)};
+/// Lays out the model's blocks, calling before_put(those so far, block) for each, and returns the
+/// model's values at the cells.
+template <class BeforePut>
+std::vector<std::uint8_t> values_at(const BooleanModel& model, std::span<const Index> cells,
+                                    Context& context, BeforePut before_put) {
+  constexpr std::size_t kCellsPerTask = 4096;
+  constexpr std::size_t kMostWords = 4;
+  std::vector<std::uint8_t> values(cells.size() / 3);
+  const Ones space = space_of(model, values.size());
+  Scanner scanner(space, context);
+  BlockSet blocks(scanner);
+  for (const Cell& cell : model.core) {
+    Block block = block_at(model.factors, cell);
+    if (volume(block) == 0) continue;
+    for (int mode = 0; mode < 3; ++mode) {
+      block[mode] = space.numbering[mode].numbers(std::move(block[mode]));
+    }
+    scanner.spend(side_lengths(block));
+    before_put(blocks, block);
+    blocks.put(blocks.slots(), std::move(block));
+  }
+  // While the blocks are few, each index gets a bit for each block that holds it.
+  const std::size_t words = (blocks.slots() + 63) / 64;
+  std::array<std::vector<std::uint64_t>, 3> bits;
+  for (int mode = 0; mode < 3 && words <= kMostWords; ++mode) {
+    bits[mode].resize(words * space.extent(mode));
+    for (Index slot = 0; slot < blocks.slots(); ++slot) {
+      for (const Index index : blocks[slot][mode]) {
+        bits[mode][words * index + slot / 64] |= 1ULL << (slot % 64);
+      }
+    }
+  }
+  const auto value_at = [&](const Cell& cell) {
+    if (std::ranges::min(cell) == Numbering::kUnused) return false;
+    if (words > kMostWords) return blocks.covers(cell);
+    std::uint64_t shared = 0;
+    for (std::size_t word = 0; word < words; ++word) {
+      shared |= bits[0][words * cell[0] + word] & bits[1][words * cell[1] + word] &
+                bits[2][words * cell[2] + word];
+    }
+    return shared != 0;
+  };
+  const std::size_t tasks = (values.size() + kCellsPerTask - 1) / kCellsPerTask;
+  context.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
+    const std::size_t end = std::min(values.size(), (task + 1) * kCellsPerTask);
+    for (std::size_t at = task * kCellsPerTask; at < end; ++at) {
+      Cell cell;
+      for (int mode = 0; mode < 3; ++mode) {
+        cell[mode] = space.numbering[mode].number(cells[3 * at + mode]);
+      }
+      values[at] = value_at(cell);
+    }
+  });
+  return values;
 }
 
 }  // namespace
@@ -41,7 +102,8 @@ std::span<const Pairs::value_type> with_key(const Pairs& pairs, Index key) {
 BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor,
                            const Control& control) {
   check(model);
-  for (int mode = 0; mode < 3 && tensor.order() == 3; ++mode) {
+  check_order(tensor);
+  for (int mode = 0; mode < 3; ++mode) {
     for (const IndexSet& column : model.factors[mode]) {
       if (!column.empty() && column.back() >= tensor.shape()[mode]) {
         throw ModelError("the model reaches past the tensor in mode " + std::to_string(mode));
@@ -49,22 +111,18 @@ BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor
     }
   }
   Context context(control);
-  const Ones ones(tensor, context, model);
-  Cover cover(ones, 0.5, context);
   constexpr double kMostCells = 0x1p62;
   double cells = 0;
-  for (const Cell& cell : model.core) {
-    Block block = block_at(model.factors, cell);
-    if (volume(block) == 0) continue;
-    if (cells += volume(block); cells > kMostCells) {
-      throw TooLarge("the model's blocks hold over 2^62 cells", cells, kMostCells);
-    }
-    for (int mode = 0; mode < 3; ++mode) {
-      block[mode] = ones.from_original(std::move(block[mode]), mode);
-    }
-    cover.put(cover.blocks.slots(), std::move(block));
-  }
-  return cover.errors();
+  std::int64_t covered = 0;
+  const auto values =
+      values_at(model, tensor.indices(), context, [&](BlockSet& earlier, const Block& block) {
+        if (cells += volume(block); cells > kMostCells) {
+          throw TooLarge("the model's blocks hold over 2^62 cells", cells, kMostCells);
+        }
+        covered += earlier.cells_outside(block);
+      });
+  const std::int64_t hits = std::ranges::count(values, 1);
+  return {std::ssize(values) - hits, covered - hits};
 }
 
 std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std::int32_t> cells,
@@ -72,34 +130,7 @@ std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std
   check(model);
   if (cells.size() % 3 != 0) throw ModelError("each cell needs three indices");
   Context context(control);
-  std::array<Pairs, 3> users;  // Each index with the core cells whose block holds it.
-  context.parallel_for(3, [&](std::size_t mode, int /*worker*/) {
-    for (Index at = 0; at < std::ssize(model.core); ++at) {
-      for (const Index index : model.factors[mode][model.core[at][mode]]) {
-        users[mode].emplace_back(index, at);
-      }
-    }
-    std::ranges::sort(users[mode]);
-  });
-  constexpr std::size_t kCellsPerTask = 4096;
-  std::vector<std::uint8_t> values(cells.size() / 3);
-  const std::size_t tasks = (values.size() + kCellsPerTask - 1) / kCellsPerTask;
-  context.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
-    const std::size_t end = std::min(values.size(), (task + 1) * kCellsPerTask);
-    for (std::size_t at = task * kCellsPerTask; at < end; ++at) {
-      std::array<std::span<const Pairs::value_type>, 3> lists;
-      for (int mode = 0; mode < 3; ++mode) {
-        lists[mode] = with_key(users[mode], cells[3 * at + mode]);
-        if (lists[mode].empty()) break;
-      }
-      std::ranges::sort(lists, {}, [](const auto& list) { return list.size(); });
-      values[at] = std::ranges::any_of(lists[0], [&](const auto& user) {
-        return std::ranges::binary_search(lists[1], user.second, {}, &Pairs::value_type::second) &&
-               std::ranges::binary_search(lists[2], user.second, {}, &Pairs::value_type::second);
-      });
-    }
-  });
-  return values;
+  return values_at(model, cells, context, [](BlockSet& /*earlier*/, const Block& /*block*/) {});
 }
 
 }  // namespace tallynet

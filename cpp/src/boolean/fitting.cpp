@@ -28,7 +28,7 @@ BooleanModel presented(const BooleanModel& model, Scanner& scanner) {
       if (numbers[column] < 0) {
         numbers[column] = static_cast<Index>(ordered.factors[mode].size());
         ordered.factors[mode].push_back(
-            scanner.ones.to_original(model.factors[mode][column], mode));
+            scanner.ones.numbering[mode].indices(model.factors[mode][column]));
       }
       ordered.core[at][mode] = numbers[column];
     }
@@ -66,6 +66,20 @@ double search_steps(const Ones& ones, const BooleanSearch& search) {
   return search.effort * (std::min(3000 * count, 2e7) + 50 * count);
 }
 
+std::vector<DenseBlock> candidate_blocks(const Ones& ones, const BooleanSearch& search,
+                                         std::optional<int> rank, Context& context) {
+  constexpr std::int64_t kAmpleChoice = 20;
+  constexpr std::int64_t kLeastGrown = 2000;  // Among small blocks, growth hides the choices.
+  const WalkOptions options{.density = search.density, .seed = search.seed};
+  Findings found = walk(ones, options, kLeastGrown, context);
+  if (!rank || std::ssize(found.blocks) < kAmpleChoice * *rank) {
+    context.report("finding small blocks", 0, 0);
+    Scanner scanner(ones, context);
+    add_small_blocks(scanner, options, found);
+  }
+  return std::move(found.blocks);
+}
+
 void fit_refined(Components& model, const std::vector<DenseBlock>& blocks, double steps, int start,
                  Random& random, Context& context) {
   context.report("choosing blocks", 0, 0);
@@ -87,9 +101,10 @@ void fit_refined(Components& model, const std::vector<DenseBlock>& blocks, doubl
   const std::size_t before = model.cover.scanner.steps;
   model.refit_all();
   const auto refit_steps = static_cast<double>(model.cover.scanner.steps - before);
+  const double settled = model.objective();
   search(model, steps, random, context);
   // A search that is short beside a sweep has left most blocks as the last sweep did.
-  if (refit_steps < steps / 2) model.refit_all();
+  if (refit_steps < steps / 2 && model.objective() < settled - 1e-6) model.refit_all();
 }
 
 BooleanFit best_of_starts(const Ones& ones, const BooleanSearch& search, Context& context,

@@ -13,7 +13,12 @@ void check(const BooleanSearch& search);
 /// The steps that one start's local search may take. It grows no faster than the tensor.
 double search_steps(const Ones& ones, const BooleanSearch& search);
 
-/// Walk'n'Merge's blocks, then local search.
+/// The blocks that `fit_refined` starts from, for a model of at most `rank`. It takes the fibres
+/// and grows the blocks itself, so Walk'n'Merge's last stages would add nothing.
+std::vector<DenseBlock> candidate_blocks(const Ones& ones, const BooleanSearch& search,
+                                         std::optional<int> rank, Context& context);
+
+/// A greedy choice among the blocks, then local search.
 void fit_refined(Components& model, const std::vector<DenseBlock>& blocks, double steps, int start,
                  Random& random, Context& context);
 

@@ -12,33 +12,34 @@ constexpr int kFailuresPerRound = 4;
 
 /// Blocks that share indices with this one, those that lie furthest inside it first. Much larger
 /// ones are left out: they have had their turn.
-IndexSet partners(const BlockSet& set, const Block& block, const IndexSet& lengths) {
-  const std::size_t length = side_lengths(block);
-  IndexSet met;
+IndexSet partners(const BlockSet& set, Index own, const IndexSet& lengths, Counter& shared) {
+  const Block& block = set[own];
+  shared.reset(lengths.size());
   for (int mode = 0; mode < 3; ++mode) {
     for (const Index index : block[mode]) {
       const auto holders = set.holders(mode, index);
       for (const auto& holder : holders.last(std::min(holders.size(), kHoldersPerIndex))) {
-        if (std::cmp_less_equal(lengths[holder.slot], 2 * length)) met.push_back(holder.slot);
+        shared.add(holder.slot);
       }
     }
   }
-  std::vector<std::pair<double, Index>> ranked;
-  for_counts(met, [&](Index slot, std::int64_t shared) {
-    if (shared >= 3) ranked.emplace_back(-1.0 * shared / lengths[slot], slot);
-  });
-  std::ranges::sort(ranked);
-  met.resize(ranked.size());
-  std::ranges::transform(ranked, met.begin(), [](const auto& pair) { return pair.second; });
-  return met;
+  IndexSet slots;
+  for (const Index slot : shared.met()) {
+    if (shared[slot] >= 3 && slot != own &&
+        std::cmp_less_equal(lengths[slot], 2 * side_lengths(block))) {
+      slots.push_back(slot);
+    }
+  }
+  std::ranges::sort(
+      slots, {}, [&](Index slot) { return std::pair(-1.0 * shared[slot] / lengths[slot], slot); });
+  return slots;
 }
 
 /// Grows `block` to the hull of both, if the cells in neither are dense.
-bool absorb(Scanner& scanner, double density, DenseBlock& block, const Block& other,
-            std::int64_t other_ones) {
+bool absorb(Scanner& scanner, double density, DenseBlock& block, const DenseBlock& partner) {
+  const auto& [other, other_ones] = partner;
   Block outside;
   Block common;
-  Block hull;
   for (int mode = 0; mode < 3; ++mode) {
     for (const Index index : other[mode]) {
       (holds(block.sides[mode], index) ? common : outside)[mode].push_back(index);
@@ -48,7 +49,7 @@ bool absorb(Scanner& scanner, double density, DenseBlock& block, const Block& ot
   if (std::ranges::count_if(common, &IndexSet::empty) > 1) return false;
   // The hull less `block` is three boxes, so a large block's own ones are not counted again.
   std::int64_t hull_ones = block.ones;
-  hull = block.sides;
+  Block hull = block.sides;
   for (int mode = 0; mode < 3; ++mode) {
     if (outside[mode].empty()) continue;
     hull[mode] = outside[mode];
@@ -73,31 +74,33 @@ std::vector<DenseBlock> merge_blocks(Scanner& scanner, double density,
   IndexSet lengths(blocks.size());
   for (Index slot = 0; slot < std::ssize(blocks); ++slot) {
     lengths[slot] = side_lengths(blocks[slot].sides);
-    set.put(slot, std::move(blocks[slot].sides));
+    set.put(slot, blocks[slot].sides);
   }
   for (Index slot = 0; slot < set.slots(); ++slot) {
     // Fibres only join others: two that could merge hold squares, which take the lead.
     if (!set.filled(slot) || row_area(set[slot], longest_mode(set[slot])) == 1) continue;
-    DenseBlock block{set.take(slot), blocks[slot].ones};
-    for (bool merged = true; std::exchange(merged, false);) {
+    DenseBlock& block = blocks[slot];
+    while (true) {
+      bool merged = false;
       int failures = 0;
       scanner.spend(kHoldersPerIndex * side_lengths(block.sides));
-      for (const Index other : partners(set, block.sides, lengths)) {
-        if (absorb(scanner, density, block, set[other], blocks[other].ones)) {
+      for (const Index other : partners(set, slot, lengths, scanner.counter)) {
+        if (absorb(scanner, density, block, blocks[other])) {
           set.take(other);
           merged = true;
         } else if (++failures == kFailuresPerRound) {
           break;
         }
       }
+      if (!merged) break;
+      lengths[slot] = side_lengths(block.sides);
+      set.take(slot);
+      set.put(slot, block.sides);
     }
-    blocks[slot].ones = block.ones;
-    lengths[slot] = side_lengths(block.sides);
-    set.put(slot, std::move(block.sides));
   }
   std::vector<DenseBlock> kept;
   for (Index slot = 0; slot < set.slots(); ++slot) {
-    if (set.filled(slot)) kept.push_back({set.take(slot), blocks[slot].ones});
+    if (set.filled(slot)) kept.push_back(std::move(blocks[slot]));
   }
   return kept;
 }

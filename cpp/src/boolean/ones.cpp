@@ -9,29 +9,6 @@
 namespace tallynet::boolean {
 namespace {
 
-/// Replaces each one's index in `mode` by its rank among the indices in use, and returns those.
-IndexSet renumber(std::vector<One>& all, int mode, double extent, IndexSet used) {
-  if (extent > 8.0 * static_cast<double>(all.size())) {
-    for (const One& one : all) used.push_back(one.cell[mode]);
-    sort_unique(used);
-    for (One& one : all) {
-      one.cell[mode] = std::ranges::lower_bound(used, one.cell[mode]) - used.begin();
-    }
-    return used;
-  }
-  std::vector<Index> rank(static_cast<std::size_t>(extent));
-  for (const Index index : used) rank[index] = 1;
-  for (const One& one : all) rank[one.cell[mode]] = 1;
-  used.clear();
-  for (Index index = 0; index < std::ssize(rank); ++index) {
-    if (rank[index] == 0) continue;
-    rank[index] = static_cast<Index>(used.size());
-    used.push_back(index);
-  }
-  for (One& one : all) one.cell[mode] = rank[one.cell[mode]];
-  return used;
-}
-
 struct Numbered {
   Cell cell;
   Index one;
@@ -74,28 +51,29 @@ void cut_into_fibres(const std::vector<Numbered>& sorted, int mode, Ones& ones) 
 
 }  // namespace
 
-Ones::Ones(const SparseTensor& tensor, Context& context, const BooleanModel& model) {
+void check_order(const SparseTensor& tensor) {
   if (tensor.order() != 3) {
     throw ModelError("a Boolean factorisation needs a tensor of three modes, not " +
                      std::to_string(tensor.order()));
   }
+}
+
+Ones::Ones(const SparseTensor& tensor, Context& context) {
+  check_order(tensor);
   constexpr double kMostOnes = std::numeric_limits<Index>::max();
   if (const auto given = static_cast<double>(tensor.nonzeros()); given >= kMostOnes) {
     throw TooLarge("a Boolean tensor must have fewer than 2^31 - 1 ones", given, kMostOnes);
   }
   const Index* indices = tensor.indices().data();
   all.resize(tensor.nonzeros());
-  for (std::size_t one = 0; one < all.size(); ++one) {
-    std::copy_n(indices + 3 * one, 3, all[one].cell.begin());
-  }
   for (int mode = 0; mode < 3; ++mode) {
     context.poll();
     shape[mode] = static_cast<double>(tensor.shape()[mode]);
-    IndexSet in_model;
-    for (const IndexSet& column : model.factors[mode]) {
-      in_model.insert(in_model.end(), column.begin(), column.end());
-    }
-    original[mode] = renumber(all, mode, shape[mode], std::move(in_model));
+    IndexSet used(all.size());
+    for (std::size_t one = 0; one < all.size(); ++one) used[one] = indices[3 * one + mode];
+    numbering[mode] = Numbering(used);
+    for (Index one = 0; one < count(); ++one)
+      all[one].cell[mode] = numbering[mode].number(used[one]);
   }
   // The tensor is sorted by (i, j, k); one stable sort gives (k, i, j), and another (j, k, i).
   std::vector<Numbered> cells(all.size());
@@ -119,17 +97,6 @@ Block Ones::fibre_block(Index one, int mode) const {
   block[mode].resize(fibre.size());
   std::ranges::transform(fibre, block[mode].begin(), &Entry::index);
   return block;
-}
-
-IndexSet Ones::to_original(IndexSet set, int mode) const {
-  for (Index& index : set) index = original[mode][index];
-  return set;
-}
-
-IndexSet Ones::from_original(IndexSet set, int mode) const {
-  const IndexSet& used = original[mode];
-  for (Index& index : set) index = std::ranges::lower_bound(used, index) - used.begin();
-  return set;
 }
 
 Scanner::Scanner(const Ones& of, Context& context) : ones(of), context_(context) {

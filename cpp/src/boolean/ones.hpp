@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "boolean/block.hpp"
+#include "boolean/counter.hpp"
+#include "boolean/numbering.hpp"
 #include "support/context.hpp"
 
 namespace tallynet::boolean {
@@ -15,10 +17,6 @@ struct Entry {
   Index index;  ///< Along the fibre.
   Index one;
 };
-
-inline bool holds(std::span<const Entry> fibre, Index index) {
-  return std::ranges::binary_search(fibre, index, {}, &Entry::index);
-}
 
 /// Calls visit(entry) for each entry of a fibre whose index is wanted, and returns the cost.
 template <class Visit>
@@ -50,24 +48,24 @@ struct One {
   std::array<std::uint8_t, 3> crowd;  ///< Each fibre's length, up to 255; spares a cache miss.
 };
 
-/// Indices are renumbered to leave out the unused ones, so that a vast shape costs nothing.
+void check_order(const SparseTensor& tensor);
+
+/// Indices here, and in all that is built on this, are those that `numbering` gives.
 struct Ones {
-  /// Indices that `model` uses are kept as well.
-  Ones(const SparseTensor& tensor, Context& context, const BooleanModel& model = {});
+  Ones() = default;
+  Ones(const SparseTensor& tensor, Context& context);
 
   [[nodiscard]] Index count() const { return static_cast<Index>(all.size()); }
-  [[nodiscard]] std::size_t extent(int mode) const { return original[mode].size(); }
+  [[nodiscard]] std::size_t extent(int mode) const { return numbering[mode].size(); }
   [[nodiscard]] std::span<const Entry> fibre_through(Index one, int mode) const {
     return fibres[mode][all[one].fibre[mode]];
   }
   /// The block made of the fibre through a one.
   [[nodiscard]] Block fibre_block(Index one, int mode) const;
   [[nodiscard]] Block cell_block(Index one) const;
-  [[nodiscard]] IndexSet to_original(IndexSet set, int mode) const;
-  [[nodiscard]] IndexSet from_original(IndexSet set, int mode) const;
 
   std::array<double, 3> shape{};
-  std::array<IndexSet, 3> original;
+  std::array<Numbering, 3> numbering;
   std::vector<One> all;
   std::array<Fibres, 3> fibres;
 };
@@ -100,7 +98,9 @@ class Scanner {
   /// Calls visit(one) for each one inside the block.
   template <class Visit>
   void for_ones(const Block& block, Visit visit) {
-    const int mode = longest_mode(block);
+    // The ones are numbered along the last mode, so that way suits the cache.
+    const int longest = longest_mode(block);
+    const int mode = 2 * block[2].size() > block[longest].size() ? 2 : longest;
     const Placed side = place(block[mode], mode);
     for_fibres(block, mode, [&](Index fibre) {
       steps += for_entries(side, ones.fibres[mode][fibre], [&](Entry entry) { visit(entry.one); });
@@ -118,6 +118,7 @@ class Scanner {
 
   const Ones& ones;
   std::size_t steps = 0;
+  Counter counter;  ///< Scratch space, which no scan touches.
 
  private:
   static constexpr std::size_t kCallCost = 50;

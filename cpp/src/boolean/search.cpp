@@ -1,7 +1,10 @@
+// The local search of a CP fit.
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "boolean/components.hpp"
+#include "boolean/updates.hpp"
 
 namespace tallynet::boolean {
 namespace {
@@ -25,7 +28,7 @@ std::pair<Block, Tally> grow(Cover& cover, Index seed, Random& random) {
     const double density = strict
                                ? (1 + cover.density()) / 2
                                : cover.density() * (1 + kLooseness * (1.5 * random.uniform() - 1));
-    cover.update_side(block, mode, std::min(density, 0.99));
+    update_side(cover, block, mode, std::min(density, 0.99));
     IndexSet& side = block[mode];
     if (side.empty()) return {};
     if (update == 0 && random.uniform() < kThinShare) {
@@ -34,7 +37,7 @@ std::pair<Block, Tally> grow(Cover& cover, Index seed, Random& random) {
       std::erase_if(side, [&](Index index) { return index != own && random.uniform() > kept; });
     }
   }
-  const Tally open = cover.alternate(block, mode);
+  const Tally open = alternate(cover, block, mode);
   return {std::move(block), open};
 }
 
@@ -108,15 +111,14 @@ void join(Components& model, Random& random) {
   if (other == slot || volume(hull) > 2 * apart) return;
   model.remove(std::max(slot, other));
   model.remove(std::min(slot, other));
-  if (const Tally open = cover.alternate(hull, mode); model.pays(hull, open)) model.add(hull);
+  if (const Tally open = alternate(cover, hull, mode); model.pays(hull, open)) model.add(hull);
   if (model.has_rank()) insert(model, random);
 }
 
-}  // namespace
-
-void search(Components& model, double steps, Random& random, Context& context) {
+/// Cools the model once, and leaves it the best that it has been. Returns the number of moves.
+std::int64_t anneal(Components& model, double steps, Random& random,
+                    const std::function<void()>& report) {
   Cover& cover = model.cover;
-  if (cover.ones.count() == 0) return;
   const std::size_t first_step = cover.scanner.steps;
   // The temperature follows the worth of the weakest block, or of an index. A move changes few
   // blocks, so a model of many must be kept cooler if it is to settle.
@@ -125,11 +127,11 @@ void search(Components& model, double steps, Random& random, Context& context) {
   const double warmth = worth * std::min(1.0, 30.0 / (model.count() + 1));
   double least = model.objective();
   std::optional<std::vector<Block>> best;  // Kept only while the model is worse than it.
-  while (cover.scanner.steps - first_step < steps) {
+  std::int64_t moves = 0;
+  for (; cover.scanner.steps - first_step < steps; ++moves) {
     const double spent = cover.scanner.steps - first_step;
-    const auto [missed, false_ones] = cover.errors();
-    if (model.has_rank() && missed + false_ones == 0) break;
-    context.report("searching", spent, steps);
+    if (model.has_rank() && cover.is_exact()) break;
+    report();
     const double before = model.objective();
     model.begin();
     if (const double move = random.uniform(); model.count() == 0 || move < kInsertShare) {
@@ -158,6 +160,27 @@ void search(Components& model, double steps, Random& random, Context& context) {
     }
   }
   if (best && model.objective() > least) model.assign(std::move(*best));
+  return moves;
+}
+
+}  // namespace
+
+void search(Components& model, double steps, Random& random, Context& context) {
+  constexpr std::int64_t kMovesPerBlock = 20;
+  constexpr std::int64_t kMostFruitless = 3000;
+  if (model.cover.ones.count() == 0) return;
+  const std::size_t first_step = model.cover.scanner.steps;
+  const auto spent = [&] { return static_cast<double>(model.cover.scanner.steps - first_step); };
+  // Each round is as long as all before it. One that gains nothing ends the search, provided that
+  // every block has had its chances.
+  std::int64_t fruitless = 0;
+  for (double end = steps / 8; spent() < steps && end <= steps; end *= 2) {
+    const double before = model.objective();
+    const std::int64_t moves =
+        anneal(model, end - spent(), random, [&] { context.report("searching", spent(), steps); });
+    fruitless = model.objective() < before - 1e-5 * std::abs(before) ? 0 : fruitless + moves;
+    if (fruitless > std::min(kMovesPerBlock * (model.count() + 1), kMostFruitless)) break;
+  }
 }
 
 }  // namespace tallynet::boolean

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "boolean/components.hpp"
+#include "boolean/updates.hpp"
 
 namespace tallynet::boolean {
 namespace {
@@ -62,7 +63,7 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
   Cover& cover = model.cover;
   const Ones& ones = cover.ones;
   const auto fibre_gain = [&](int mode, Index fibre) {
-    const Index open = cover.open_in_fibre(mode, fibre);
+    const Index open = cover.open_in(mode, fibre).count;
     return cover.gain({open, open});
   };
   const auto shaken = [&](double gain) { return gain * (1 + jitter * random.uniform()); };
@@ -73,44 +74,55 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
   }
   for (int mode = 0; mode < 3; ++mode) {
     for (Index fibre = 0; fibre < ones.fibres[mode].count(); ++fibre) {
-      if (cover.open_in_fibre(mode, fibre) < 2) continue;
+      if (cover.open_in(mode, fibre).count < 2) continue;
       candidates.push_back({shaken(fibre_gain(mode, fibre)), fibre, mode});
     }
   }
   Queue queue({}, std::move(candidates));
-  // Once this many steps have gone on refits that led nowhere, a candidate must pay as it stands.
+  // Once this many steps have gone on refits that added nothing, a candidate is refitted only if it
+  // pays, and is the best, as it stands.
   double patience = 1e7 + 5.0 * ones.count();
-  std::vector<Block> refitted;  // Numbered after `blocks`.
+  const Block one_cell{IndexSet{0}, IndexSet{0}, IndexSet{0}};
+  const auto might_pay = [&](const Block& block, std::int64_t open) {
+    return patience >= 0 ? open > 0 : model.pays(block, {open, open});
+  };
+  std::vector<Block> put_back;  // Numbered after `blocks`.
+  const auto requeue = [&](Block& block, Tally open) {
+    if (!falls_behind(queue, cover.gain(open) * (1 + jitter))) return false;
+    queue.push({cover.gain(open), static_cast<Index>(blocks.size() + put_back.size()), kBlock});
+    put_back.push_back(std::move(block));
+    return true;
+  };
   while (!queue.empty() && model.room() > 0) {
     const auto [promised, number, kind] = queue.top();
+    if (!might_pay(one_cell, 1 + static_cast<std::int64_t>(promised / (1 - cover.density()))))
+      break;
     queue.pop();
     cover.scanner.spend(50);
     Block block;
-    if (kind == kBlock && number < std::ssize(blocks)) {
-      block = blocks[number].sides;
-    } else if (kind == kBlock) {
-      block = std::move(refitted[number - blocks.size()]);
-    } else if (cover.open_in_fibre(kind, number) < 2) {
-      continue;
-    } else if (const double gain = fibre_gain(kind, number);
-               falls_behind(queue, gain * (1 + jitter))) {
-      queue.push({gain, number, kind});
-      continue;
+    if (kind == kBlock) {
+      block = number < std::ssize(blocks) ? Block(blocks[number].sides)
+                                          : std::move(put_back[number - blocks.size()]);
+      if (!might_pay(block, cover.open_ones(block))) continue;
+      if (patience < 0) {
+        const Tally as_is = cover.measure(block);
+        if (!model.pays(block, as_is) || requeue(block, as_is)) continue;
+      }
     } else {
+      if (cover.open_in(kind, number).count < 2) continue;
+      if (const double gain = fibre_gain(kind, number); falls_behind(queue, gain * (1 + jitter))) {
+        queue.push({gain, number, kind});
+        continue;
+      }
       block = open_part(cover, kind, number);
+      if (!might_pay(block, std::ssize(block[kind]))) continue;
     }
-    const std::int64_t length = std::ssize(block[longest_mode(block)]);
-    const Tally as_is = kind == kBlock ? cover.measure(block) : Tally{length, length};
-    if (as_is.ones == 0 || (patience < 0 && !model.pays(block, as_is))) continue;
     const std::size_t steps_before = cover.scanner.steps;
-    const Tally open = cover.alternate(block, longest_mode(block));
-    if (!model.pays(block, open)) {
-      patience -= static_cast<double>(cover.scanner.steps - steps_before);
-    } else if (falls_behind(queue, cover.gain(open) * (1 + jitter))) {
-      queue.push({cover.gain(open), static_cast<Index>(blocks.size() + refitted.size()), kBlock});
-      refitted.push_back(std::move(block));
-    } else {
+    const Tally open = alternate(cover, block, longest_mode(block));
+    if (model.pays(block, open) && !requeue(block, open)) {
       model.add(std::move(block));
+    } else {
+      patience -= static_cast<double>(cover.scanner.steps - steps_before);
     }
   }
   // What is left shares no fibre with another open one.
@@ -128,7 +140,7 @@ void alternate_from_fibres(Components& model, Random& random) {
   for (int failures = 0;
        failures < kFailuresInARow && model.room() > 0 && cover.errors().missed_ones > 0;) {
     Block block = cover.ones.cell_block(cover.random_open_one(random));
-    const Tally open = cover.alternate(block, static_cast<int>(random.below(3)));
+    const Tally open = alternate(cover, block, static_cast<int>(random.below(3)));
     failures = model.pays(block, open) ? 0 : failures + 1;
     if (failures == 0) model.add(std::move(block));
   }

@@ -8,7 +8,7 @@ namespace tallynet::boolean {
 namespace {
 
 /// Hubs cross by chance, and the blocks that they do lie in are large enough for the walks.
-constexpr int kCrowd = 64;
+constexpr std::size_t kCrowd = 64;
 
 /// How many ones of a fibre are tried as the next corner of a square. Where squares are rare among
 /// long fibres, they are no sign of a block.
@@ -20,7 +20,8 @@ std::optional<Block> find_square(Scanner& scanner, Index one, Random& random) {
   const Cell& corner = ones.all[one].cell;
   const auto& crowd = ones.all[one].crowd;
   for (int mode = 0; mode < 3; ++mode) {
-    if (std::min(crowd[mode], crowd[next(mode)]) < 2 || crowd[mode] + crowd[next(mode)] > kCrowd)
+    if (std::min(crowd[mode], crowd[next(mode)]) < 2 ||
+        std::cmp_greater(crowd[mode] + crowd[next(mode)], kCrowd))
       continue;
     const auto down = ones.fibre_through(one, mode);
     const auto across = ones.fibre_through(one, next(mode));
@@ -34,7 +35,7 @@ std::optional<Block> find_square(Scanner& scanner, Index one, Random& random) {
       scanner.spend(50);
       for (std::size_t column = 0; column < corners_tried(shorter.size()); ++column) {
         const Index beside = shorter[(turn + column) % shorter.size()].index;
-        if (beside == corner[next(mode)] || !holds(longer, beside)) continue;
+        if (beside == corner[next(mode)] || !holds(longer, beside, &Entry::index)) continue;
         Block square = ones.cell_block(one);
         square[mode].push_back(below.index);
         square[next(mode)].push_back(beside);
@@ -46,47 +47,58 @@ std::optional<Block> find_square(Scanner& scanner, Index one, Random& random) {
   return std::nullopt;
 }
 
-/// Lengthens one side of an all-ones block as far as it stays all ones.
-void extend(Scanner& scanner, Block& block, int mode) {
+/// Lengthens one side of an all-ones block as far as it stays all ones. Fails if all the
+/// fibres that way are hubs: their thousands of squares would each read them again.
+bool extend(Scanner& scanner, Block& block, int mode) {
   std::vector<std::span<const Entry>> fibres;
   scanner.for_fibres(block, mode,
                      [&](Index fibre) { fibres.push_back(scanner.ones.fibres[mode][fibre]); });
-  const auto shortest = std::ranges::min(fibres, {}, &std::span<const Entry>::size);
-  block[mode].clear();
-  for (const Entry& entry : shortest) {
-    const auto has_it = [&](std::span<const Entry> fibre) { return holds(fibre, entry.index); };
-    if (std::ranges::all_of(fibres, has_it)) block[mode].push_back(entry.index);
-    scanner.spend(fibres.size());
+  std::ranges::sort(fibres, {}, &std::span<const Entry>::size);
+  if (fibres[0].size() > 4 * kCrowd) return false;
+  IndexSet common;
+  for (const Entry& entry : fibres[0]) common.push_back(entry.index);
+  for (std::size_t at = 1; at < fibres.size() && common.size() > block[mode].size(); ++at) {
+    IndexSet kept;
+    scanner.spend(for_entries(scanner.place(common, mode), fibres[at],
+                              [&](const Entry& entry) { kept.push_back(entry.index); }));
+    common = std::move(kept);
   }
+  block[mode] = std::move(common);
+  return true;
+}
+
+void keep(Scanner& scanner, Block block, Findings& found) {
+  scanner.for_ones(block, [&](Index one) { found.explained[one] = true; });
+  const auto inside = static_cast<std::int64_t>(volume(block));
+  found.blocks.push_back({std::move(block), inside});
 }
 
 }  // namespace
 
-void add_small_blocks(Scanner& scanner, const WalkOptions& options, std::vector<bool>& explained,
-                      std::vector<DenseBlock>& blocks) {
-  const Ones& ones = scanner.ones;
-  const auto keep = [&](Block block) {
-    const auto inside = static_cast<std::int64_t>(volume(block));
-    if (inside < options.min_ones) return;
-    scanner.for_ones(block, [&](Index one) { explained[one] = true; });
-    blocks.push_back({std::move(block), inside});
-  };
-  Random random(options.seed, ones.count() + 1ULL);
-  for (Index one = 0; one < ones.count(); ++one) {
-    if (explained[one]) continue;
+void add_small_blocks(Scanner& scanner, const WalkOptions& options, Findings& found) {
+  Random random(options.seed, scanner.ones.count() + 1ULL);
+  for (Index one = 0; one < scanner.ones.count(); ++one) {
+    if (found.explained[one]) continue;
     std::optional<Block> block = find_square(scanner, one, random);
     if (!block) continue;
     int mode = 0;
     while ((*block)[mode].size() > 1) ++mode;  // The flat side goes first, to reach 2 x 2 x 2.
-    for (int turn = 0; turn < 3; ++turn, mode = next(mode)) extend(scanner, *block, mode);
-    keep(std::move(*block));
+    if (extend(scanner, *block, mode) && extend(scanner, *block, next(mode)) &&
+        extend(scanner, *block, previous(mode)) && volume(*block) >= options.min_ones) {
+      keep(scanner, std::move(*block), found);
+    }
   }
+}
+
+void add_long_fibres(Scanner& scanner, const WalkOptions& options, Findings& found) {
+  const Ones& ones = scanner.ones;
+  const auto is_new = [&](const Entry& entry) { return !found.explained[entry.one]; };
   for (int mode = 0; mode < 3; ++mode) {
     for (Index fibre = 0; fibre < ones.fibres[mode].count(); ++fibre) {
       const auto entries = ones.fibres[mode][fibre];
-      const auto is_new = [&](const Entry& entry) { return !explained[entry.one]; };
-      if (std::ranges::count_if(entries, is_new) >= options.min_ones) {
-        keep(ones.fibre_block(entries[0].one, mode));
+      if (std::ssize(entries) >= options.min_ones &&
+          std::ranges::count_if(entries, is_new) >= options.min_ones) {
+        keep(scanner, ones.fibre_block(entries[0].one, mode), found);
       }
       scanner.spend(entries.size());
     }

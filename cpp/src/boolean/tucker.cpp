@@ -7,7 +7,7 @@
 
 #include "boolean/fitting.hpp"
 #include "boolean/tucker_moves.hpp"
-#include "boolean/walk_and_merge.hpp"
+#include "boolean/updates.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -21,11 +21,18 @@ using CoreShape = std::optional<std::array<int, 3>>;
 constexpr std::size_t kPartners = 2;
 constexpr std::size_t kHeirs = 5;
 
-template <class Visit>
-void for_live_columns(TuckerModel& model, Visit visit) {
+/// Tries a change on each live column. The longer the tries have been in vain, the more columns
+/// are passed over, so a large model that the change does not suit is only sampled.
+template <class Try>
+void try_on_columns(TuckerModel& model, Try try_on) {
+  constexpr std::size_t kVainStepsPerSkip = 500'000;
+  const std::size_t& steps = model.cover.scanner.steps;
   for (int mode = 0; mode < 3; ++mode) {
-    for (const Index column : model.live_columns(mode)) {
-      if (model.weight(mode, column) > 0) visit(mode, column);
+    const IndexSet columns = model.live_columns(mode);
+    std::size_t last_gain = steps;
+    for (std::size_t at = 0; at < columns.size();
+         at += 1 + (steps - last_gain) / kVainStepsPerSkip) {
+      if (model.weight(mode, columns[at]) > 0 && try_on(mode, columns[at])) last_gain = steps;
     }
   }
 }
@@ -38,7 +45,7 @@ bool outweighs(const TuckerModel& model, int mode, Index column, Index other) {
 /// Merges pairs of similar columns, but drops no cell: a block that does not pay yet may do so once
 /// it shares its columns.
 void merge_similar(TuckerModel& model, double least_similarity) {
-  for_live_columns(model, [&](int mode, Index column) {
+  try_on_columns(model, [&](int mode, Index column) {
     for (const Similar& other : similar_columns(model, mode, column, kPartners)) {
       if (other.similarity < least_similarity) break;
       if (outweighs(model, mode, column, other.column)) continue;
@@ -47,9 +54,10 @@ void merge_similar(TuckerModel& model, double least_similarity) {
                        ? dissolve_column(model, mode, column, {other})
                        : merge_columns(model, mode, {column, other.column});
           })) {
-        break;
+        return true;
       }
     }
+    return false;
   });
 }
 
@@ -60,13 +68,13 @@ bool fits_perfectly(TuckerModel& model, int mode, Index column) {
     if (!model.stands_alone(cell)) return false;
     group.push_back(model.block(cell));
   }
-  return model.cover.best_shared_side(group, mode).empty();
+  return best_shared_side(model.cover, group, mode, model.cover.density()).empty();
 }
 
 void refit_columns(TuckerModel& model, bool may_drop_cells) {
-  for_live_columns(model, [&](int mode, Index column) {
-    if (fits_perfectly(model, mode, column)) return;
-    model.attempt([&] { return merge_columns(model, mode, {column}) || may_drop_cells; });
+  try_on_columns(model, [&](int mode, Index column) {
+    return !fits_perfectly(model, mode, column) &&
+           model.attempt([&] { return merge_columns(model, mode, {column}) || may_drop_cells; });
   });
 }
 
@@ -85,15 +93,15 @@ void drop_cells(TuckerModel& model) {
 
 /// Writes columns in terms of others.
 void simplify_columns(TuckerModel& model) {
-  for_live_columns(model, [&](int mode, Index column) {
+  try_on_columns(model, [&](int mode, Index column) {
     std::vector<Similar> others = similar_columns(model, mode, column, kHeirs);
     std::erase_if(
         others, [&](const Similar& other) { return outweighs(model, mode, column, other.column); });
-    if (others.empty()) return;
-    if (model.attempt([&] { return dissolve_column(model, mode, column, others); })) return;
-    for (const Similar& other : others) {
-      if (model.attempt([&] { return peel_column(model, mode, column, other.column); })) return;
-    }
+    if (others.empty()) return false;
+    if (model.attempt([&] { return dissolve_column(model, mode, column, others); })) return true;
+    return std::ranges::any_of(others, [&](const Similar& other) {
+      return model.attempt([&] { return peel_column(model, mode, column, other.column); });
+    });
   });
 }
 
@@ -120,9 +128,10 @@ void shrink(TuckerModel& model) {
   };
   while (model.too_wide(0) || model.too_wide(1) || model.too_wide(2)) {
     std::priority_queue<Removal> queue;
-    for_live_columns(model, [&](int mode, Index column) {
-      if (model.too_wide(mode)) queue.push(best_removal(mode, column));
-    });
+    for (int mode = 0; mode < 3; ++mode) {
+      if (!model.too_wide(mode)) continue;
+      for (const Index column : model.live_columns(mode)) queue.push(best_removal(mode, column));
+    }
     while (!queue.empty()) {
       const auto [promised, mode, column, planned] = queue.top();
       queue.pop();
@@ -142,7 +151,7 @@ void shrink(TuckerModel& model) {
 bool add_block(TuckerModel& model, Random& random) {
   Cover& cover = model.cover;
   Block block = cover.ones.cell_block(cover.random_open_one(random));
-  if (!model.pays(cover.alternate(block, static_cast<int>(random.below(3))))) return false;
+  if (!model.pays(alternate(cover, block, static_cast<int>(random.below(3))))) return false;
   model.add(block);
   return true;
 }
@@ -163,8 +172,8 @@ bool split_columns(TuckerModel& model, Random& random) {
 }
 
 /// Brings in columns, and makes room again.
-void try_new_columns(TuckerModel& model, Random& random) {
-  model.attempt([&] {
+bool try_new_columns(TuckerModel& model, Random& random) {
+  return model.attempt([&] {
     bool changed = false;
     for (std::uint32_t changes = 1 + random.below(4); changes > 0; --changes) {
       changed |= random.below(3) == 0 ? add_block(model, random) : split_columns(model, random);
@@ -179,6 +188,20 @@ void try_new_columns(TuckerModel& model, Random& random) {
     }
     return true;
   });
+}
+
+/// Tries new columns until `steps` have gone since `first_step`, or the tries have long been vain.
+void search_columns(TuckerModel& model, std::size_t first_step, double steps, Random& random,
+                    Context& context) {
+  constexpr int kFewestFailures = 12;
+  const auto spent = [&] { return static_cast<double>(model.cover.scanner.steps - first_step); };
+  double last_gain = 0;
+  for (int failures = 0; spent() < steps && !model.cover.is_exact();) {
+    if (failures >= kFewestFailures && spent() > 2 * last_gain + steps / 6) break;
+    context.report("trying new columns", spent(), steps);
+    failures = try_new_columns(model, random) ? 0 : failures + 1;
+    if (failures == 0) last_gain = spent();
+  }
 }
 
 /// Even starts begin with more blocks than pay, which suits a core with many cells. Odd ones begin
@@ -202,7 +225,8 @@ BooleanFit boolean_tucker(const SparseTensor& tensor, const BooleanTuckerOptions
   check(search);
   Context context(control);
   const Ones ones(tensor, context);
-  const auto blocks = find_blocks(ones, {.density = search.density, .seed = search.seed}, context);
+  const auto blocks = candidate_blocks(
+      ones, search, first_goal(options.core_shape, 0, search.density).rank, context);
   const double steps = search_steps(ones, search);
   return best_of_starts(ones, search, context, [&](Cover& cover, int start, Random& random) {
     Components diagonal(cover, first_goal(options.core_shape, start, search.density));
@@ -228,11 +252,7 @@ BooleanFit boolean_tucker(const SparseTensor& tensor, const BooleanTuckerOptions
     until_settled(model, settle);
     shrink(model);
     if (model.has_shape()) until_settled(model, settle);
-    while (cover.scanner.steps - first_step < 2 * steps) {
-      if (cover.errors().missed_ones + cover.errors().false_ones == 0) break;
-      context.report("trying new columns", cover.scanner.steps - first_step, 2 * steps);
-      try_new_columns(model, random);
-    }
+    search_columns(model, first_step, 2 * steps, random, context);
     return BooleanFit{model.finished(), {}, model.description_length(), model.objective()};
   });
 }

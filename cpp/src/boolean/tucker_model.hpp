@@ -19,6 +19,8 @@ class TuckerModel {
   [[nodiscard]] const IndexSet& column(int mode, Index number) const {
     return factors_[mode][number];
   }
+  /// Live or not.
+  [[nodiscard]] std::size_t column_count(int mode) const { return factors_[mode].size(); }
   [[nodiscard]] IndexSet live_columns(int mode) const;
   /// The live columns that hold an index.
   [[nodiscard]] const IndexSet& holders(int mode, Index index) const {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "boolean/updates.hpp"
+
 namespace tallynet::boolean {
 namespace {
 
@@ -30,18 +32,20 @@ std::vector<Similar> similar_columns(TuckerModel& model, int mode, Index column,
   constexpr std::size_t kHoldersPerIndex = 16;  // Keeps the work at a hub linear.
   constexpr double kLeastSimilarity = 0.05;
   const IndexSet& indices = model.column(mode, column);
-  IndexSet met;
+  Counter& counts = model.cover.scanner.counter;
+  counts.reset(model.column_count(mode));
   for (const Index index : indices) {
     const auto some = some_of(model.holders(mode, index), kHoldersPerIndex, scramble(column));
-    met.insert(met.end(), some.begin(), some.end());
+    for (const Index other : some) counts.add(other);
+    model.cover.scanner.spend(8 * some.size());
   }
-  model.cover.scanner.spend(8 * met.size());
   std::vector<Similar> similar;
-  for_counts(met, [&](Index other, std::int64_t shared) {
+  for (const Index other : counts.met()) {
+    const double shared = counts[other];
     const auto either = static_cast<double>(indices.size() + model.column(mode, other).size());
     const double similarity = shared / (either - shared);
     if (other != column && similarity >= kLeastSimilarity) similar.push_back({other, similarity});
-  });
+  }
   const auto kept = similar.begin() + std::min(most, similar.size());
   std::ranges::partial_sort(similar, kept, {}, [](const Similar& item) {
     return std::pair(-item.similarity, item.column);
@@ -64,7 +68,7 @@ bool merge_columns(TuckerModel& model, int mode, const IndexSet& columns) {
     distinct.push_back(cell);
     group.push_back(model.block(cell));
   });
-  IndexSet indices = model.cover.best_shared_side(group, mode);
+  IndexSet indices = best_shared_side(model.cover, group, mode, model.cover.density());
   if (indices.empty() || (columns.size() == 1 && indices == model.column(mode, columns[0])))
     return false;
   const Index merged = model.column_number(mode, std::move(indices));
@@ -132,7 +136,7 @@ void complete_core(TuckerModel& model, Random& random) {
   const Fibres& fibres = ones.fibres[2];
   // Each open one votes for cells that would cover it. In a large tensor it has fewer votes.
   const auto most =
-      static_cast<std::size_t>(std::clamp(std::cbrt(2e7 / std::max(ones.count(), 1)), 3.0, 16.0));
+      static_cast<std::size_t>(std::clamp(std::cbrt(2e7 / std::max(ones.count(), 1)), 2.0, 16.0));
   const std::uint64_t turn = random.bits();
   std::vector<std::pair<double, Cell>> hopeful;
   std::vector<std::uint64_t> votes;

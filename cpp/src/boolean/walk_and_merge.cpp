@@ -15,13 +15,13 @@ void check_density(double density) {
 
 std::vector<DenseBlock> find_blocks(const Ones& ones, const WalkOptions& options,
                                     Context& context) {
-  std::vector<bool> explained(ones.count());
-  std::vector<DenseBlock> blocks = walk(ones, options, explained, context);
+  Findings found = walk(ones, options, 0, context);
   Scanner scanner(ones, context);
   context.report("finding small blocks", 0, 0);
-  add_small_blocks(scanner, options, explained, blocks);
+  add_small_blocks(scanner, options, found);
+  add_long_fibres(scanner, options, found);
   context.report("merging blocks", 0, 0);
-  blocks = merge_blocks(scanner, options.density, std::move(blocks));
+  std::vector<DenseBlock> blocks = merge_blocks(scanner, options.density, std::move(found.blocks));
   std::ranges::stable_sort(blocks, std::greater{}, &DenseBlock::ones);
   return blocks;
 }
@@ -43,7 +43,7 @@ std::vector<DenseBlock> walk_and_merge(const SparseTensor& tensor, const WalkOpt
   std::vector<DenseBlock> blocks = boolean::find_blocks(ones, options, context);
   for (auto& [sides, inside] : blocks) {
     for (int mode = 0; mode < 3; ++mode) {
-      sides[mode] = ones.to_original(std::move(sides[mode]), mode);
+      sides[mode] = ones.numbering[mode].indices(std::move(sides[mode]));
     }
   }
   return blocks;

@@ -1,4 +1,4 @@
-// The stages of Walk'n'Merge. `explained` marks the ones that lie in a block found so far.
+// The stages of Walk'n'Merge.
 #pragma once
 
 #include <vector>
@@ -7,19 +7,25 @@
 
 namespace tallynet::boolean {
 
-/// The dense hulls of the ones that random walks with restarts visit often.
-std::vector<DenseBlock> walk(const Ones& ones, const WalkOptions& options,
-                             std::vector<bool>& explained, Context& context);
+struct Findings {
+  std::vector<DenseBlock> blocks;
+  std::vector<bool> explained;  ///< The ones that lie in those blocks.
+};
 
-/// Adds all-ones blocks, which may be too small for a walk to notice, around unexplained ones.
-void add_small_blocks(Scanner& scanner, const WalkOptions& options, std::vector<bool>& explained,
-                      std::vector<DenseBlock>& blocks);
+/// The dense hulls of the ones that random walks with restarts visit often. A hull is grown by
+/// its dense rows if that gives over `least_grown` ones, which spares a large block many walks.
+Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
+              Context& context);
+
+/// Each adds all-ones blocks, which a walk may not notice, around unexplained ones.
+void add_small_blocks(Scanner& scanner, const WalkOptions& options, Findings& found);
+void add_long_fibres(Scanner& scanner, const WalkOptions& options, Findings& found);
 
 /// Replaces overlapping blocks by their hull wherever the area this adds is dense.
 std::vector<DenseBlock> merge_blocks(Scanner& scanner, double density,
                                      std::vector<DenseBlock> blocks);
 
-/// All three stages. The blocks with most ones come first.
+/// All the stages. The blocks with most ones come first.
 std::vector<DenseBlock> find_blocks(const Ones& ones, const WalkOptions& options, Context& context);
 
 void check_density(double density);

@@ -1,6 +1,7 @@
 #include <optional>
 #include <utility>
 
+#include "boolean/updates.hpp"
 #include "boolean/walk_and_merge.hpp"
 #include "support/random.hpp"
 
@@ -58,6 +59,15 @@ Found explore(Scanner& scanner, Index start, const WalkOptions& options) {
   return found;
 }
 
+DenseBlock grown(Cover& cover, DenseBlock piece, std::int64_t least) {
+  Block block = piece.sides;
+  alternate(cover, block, longest_mode(block));
+  const std::int64_t inside = volume(block) > 0 ? cover.scanner.count_ones(block) : 0;
+  if (inside <= std::max(piece.ones, least) || inside <= cover.density() * volume(block))
+    return piece;
+  return {std::move(block), inside};
+}
+
 /// In random order, the ones on two or more shared fibres. No other lies in a block wider than a
 /// fibre.
 IndexSet crossings(const Ones& ones, std::uint64_t seed) {
@@ -75,23 +85,24 @@ IndexSet crossings(const Ones& ones, std::uint64_t seed) {
 
 }  // namespace
 
-std::vector<DenseBlock> walk(const Ones& ones, const WalkOptions& options,
-                             std::vector<bool>& explained, Context& context) {
+Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
+              Context& context) {
   const IndexSet starts = crossings(ones, options.seed);
-  const std::size_t batch_size = std::clamp<std::size_t>(starts.size() / 256, 1, kLargestBatch);
   std::vector<std::optional<Scanner>> scanners(context.threads());
-  Scanner& own_scanner = scanners[0].emplace(ones, context);
+  Cover cover(ones, options.density, context);
   std::vector<bool> spent(ones.count());
   std::vector<DenseBlock> blocks;
   // The starts are in random order, so by the time this many have failed, the large blocks have
   // been met. The search for small ones looks everywhere.
-  std::int64_t failures_left = 2000 + ones.count() / 128;
-  for (std::size_t taken = 0; taken < starts.size() && failures_left > 0;) {
+  std::int64_t failures_left = 500 + ones.count() / 256;
+  for (std::size_t taken = 0, walked = 0; taken < starts.size() && failures_left > 0;) {
     context.report("walking", static_cast<double>(taken), static_cast<double>(starts.size()));
+    const std::size_t batch_size = std::min(1 + walked / 8, kLargestBatch);
     IndexSet batch;
     for (; taken < starts.size() && batch.size() < batch_size; ++taken) {
-      if (!spent[starts[taken]] && !explained[starts[taken]]) batch.push_back(starts[taken]);
+      if (!spent[starts[taken]] && cover.is_open(starts[taken])) batch.push_back(starts[taken]);
     }
+    walked += batch.size();
     std::vector<Found> found(batch.size());
     const std::size_t tasks = (batch.size() + kStartsPerTask - 1) / kStartsPerTask;
     context.parallel_for(tasks, [&](std::size_t task, int worker) {
@@ -103,15 +114,17 @@ std::vector<DenseBlock> walk(const Ones& ones, const WalkOptions& options,
     });
     for (auto& [visited, block] : found) {
       for (const Index one : visited) spent[one] = true;
-      if (block.ones == 0) {
-        --failures_left;
-        continue;
-      }
-      own_scanner.for_ones(block.sides, [&](Index one) { explained[one] = true; });
-      blocks.push_back(std::move(block));
+      const std::int64_t fresh = block.ones == 0 ? 0 : cover.open_ones(block.sides);
+      const bool is_new = 4 * fresh > block.ones;
+      failures_left -= !is_new;
+      if (fresh == 0) continue;
+      blocks.push_back(is_new ? grown(cover, std::move(block), least_grown) : std::move(block));
+      cover.put(cover.blocks.slots(), blocks.back().sides);
     }
   }
-  return blocks;
+  std::vector<bool> explained(ones.count());
+  for (Index one = 0; one < ones.count(); ++one) explained[one] = !cover.is_open(one);
+  return {std::move(blocks), std::move(explained)};
 }
 
 }  // namespace tallynet::boolean

@@ -1,7 +1,9 @@
 """Blocks, and the sparse columns that they and the factors are stored as."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,15 @@ class Columns(NamedTuple):
     def column(self, number: int) -> NDArray[np.int32]:
         return self.indices[self.starts[number] : self.starts[number + 1]]
 
+    def split(self) -> list[NDArray[np.int32]]:
+        return [self.indices[first:last] for first, last in pairwise(self.starts.tolist())]
+
+
+def labelled(axes: Axes, sides: Iterable[NDArray[np.int32]]) -> dict[str, list[str]]:
+    """For each mode, the labels of one side's indices."""
+    named = zip(axes.modes, axes.labels, sides, strict=True)
+    return {mode: [labels[at] for at in side.tolist()] for mode, labels, side in named}
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
@@ -48,8 +59,7 @@ class Block:
     @property
     def labels(self) -> dict[str, list[str]]:
         """For each mode, the labels of `indices`."""
-        sides = zip(self.axes.modes, self.axes.labels, self.indices, strict=True)
-        return {mode: [labels[at] for at in side.tolist()] for mode, labels, side in sides}
+        return labelled(self.axes, self.indices)
 
     def __repr__(self) -> str:
         return f"<Block {' x '.join(map(str, self.shape))}, {self.ones:,} ones>"

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from tallynet import _core
+from tallynet._arguments import real, whole
 from tallynet._executors import Executor, map_tasks
 from tallynet._progress import Progress
 from tallynet.boolean._blocks import Block, Columns
@@ -17,28 +19,13 @@ from tallynet.tensor import SparseTensor, as_tensor
 METHODS = ("refined", "walk-n-merge", "alternating")
 STARTS = 2
 
-_LARGEST_INT = 2**31 - 1
 _Search = tuple[float, float, int, int, int]  # Density, effort, seed, starts, first start.
 _Fit = Callable[[_Search, int | None, Progress | None], Any]
 
 
-def _whole(value: object, name: str) -> int:
-    """Huge values are clipped: the core refuses them, or they mean 'as many as there are'."""
-    if not isinstance(value, int | np.integer) or isinstance(value, bool):
-        raise ModelError(f"{name} must be a whole number, not {value!r}")
-    return max(-_LARGEST_INT, min(int(value), _LARGEST_INT))
-
-
-def _real(value: object, name: str) -> float:
-    if not isinstance(value, int | float | np.integer | np.floating):
-        raise ModelError(f"{name} must be a number, not {value!r}")
-    return float(value)
-
-
-def _seed(value: int) -> int:
-    if _whole(value, "seed") < 0 or value >= 2**64:
-        raise ModelError(f"seed must be from 0 to 2^64 - 1, not {value}")
-    return int(value)
+def _rank(value: object) -> int:
+    """A huge rank means 'as many as there are'."""
+    return min(whole("rank", value, 63, least=1), 2**31 - 1)
 
 
 # These two take the Python tensor, which can be pickled for an executor.
@@ -65,8 +52,8 @@ def _best_start(
     executor: Executor | None,
 ) -> Any:
     """The arguments of a BooleanModel after its axes."""
-    shared = _real(density, "density"), _real(effort, "effort"), _seed(seed)
-    if not 1 <= _whole(starts, "starts") <= 1_000_000:
+    shared = real("density", density), real("effort", effort), whole("seed", seed, 64)
+    if not 1 <= whole("starts", starts) <= 1_000_000:
         raise ModelError(f"starts must be from 1 to 1000000, not {starts}")
     if executor is None:
         return fit((*shared, int(starts), 0), threads, progress)[:-1]
@@ -103,7 +90,7 @@ def boolean_cp(
     if method not in METHODS:
         raise ModelError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     data = as_tensor(tensor)
-    fit = partial(_cp, data, None if rank is None else _whole(rank, "rank"), METHODS.index(method))
+    fit = partial(_cp, data, None if rank is None else _rank(rank), METHODS.index(method))
     found = _best_start(fit, density, effort, seed, starts, threads, progress, executor)
     return BooleanCP(data.axes, *found)
 
@@ -130,7 +117,7 @@ def boolean_tucker(
         sides = list(rank) if isinstance(rank, Sequence | np.ndarray) else [rank] * 3
         if len(sides) != 3:
             raise ModelError(f"rank must be one number or three, not {rank!r}")
-        core_shape = tuple(_whole(side, "rank") for side in sides)
+        core_shape = tuple(_rank(side) for side in sides)
     data = as_tensor(tensor)
     fit = partial(_tucker, data, core_shape)
     found = _best_start(fit, density, effort, seed, starts, threads, progress, executor)
@@ -155,16 +142,13 @@ def walk_and_merge(
     data = as_tensor(tensor)
     packed, ones = _core.walk_and_merge(
         data.core,
-        _real(density, "density"),
-        _whole(walks, "walks"),
-        _whole(walk_length, "walk_length"),
-        _whole(min_ones, "min_ones"),
-        _seed(seed),
+        real("density", density),
+        whole("walks", walks),
+        whole("walk_length", walk_length),
+        whole("min_ones", min_ones),
+        whole("seed", seed, 64),
         threads,
         progress,
     )
-    sides = [Columns(*side) for side in packed]
-    return [
-        Block(tuple(side.column(number) for side in sides), count, data.axes)
-        for number, count in enumerate(ones.tolist())
-    ]
+    blocks = zip(*(Columns(*side).split() for side in packed), strict=True)
+    return list(map(Block, blocks, ones.tolist(), repeat(data.axes)))
