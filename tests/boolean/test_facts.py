@@ -126,7 +126,7 @@ def test_frames_and_tensors_give_the_result_of_a_list():
     expected = tn.discover_facts(TRIPLES).named()
     assert tn.discover_facts(frame).named() == expected
     assert tn.discover_facts(tn.as_tensor(frame)).named() == expected
-    assert tn.discover_facts(frame.assign(d=1), columns=["a", "b", "c"]).named() == expected
+    assert tn.discover_facts(frame.assign(d=1), columns=frame.columns).named() == expected
 
 
 @pytest.mark.parametrize(
@@ -134,6 +134,7 @@ def test_frames_and_tensors_give_the_result_of_a_list():
     [
         ([("a", "b")], "row 0: a triple has three"),
         (["abc"], "row 0: a triple has three"),
+        ([b"abc"], "row 0: a triple has three"),
         ([("a", "b", "c"), ("a", None, "c")], "row 1: a phrase must be text"),
         ([("a", " ", "c")], "row 0: a phrase is empty"),
         (pd.DataFrame(columns=list("abcd")), "name the subject"),
@@ -143,6 +144,12 @@ def test_frames_and_tensors_give_the_result_of_a_list():
 def test_bad_triples_are_named(triples, cause):
     with pytest.raises(tn.ModelError, match=cause):
         tn.discover_facts(triples)
+
+
+@pytest.mark.parametrize("name", ["evidence", "columns", "progress", "starts"])
+def test_bad_options_are_named(name):
+    with pytest.raises(tn.ModelError, match=name):
+        tn.discover_facts(pd.DataFrame(TRIPLES), **{name: 1.5})
 
 
 @pytest.mark.parametrize("triples", [TRIPLES, []])

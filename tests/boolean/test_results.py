@@ -38,6 +38,13 @@ def test_components_are_listed_by_label_largest_first(model):
     ]
 
 
+@pytest.mark.parametrize("most", [-1, 1.5, "2"])
+def test_a_bad_limit_is_named(model, events, most):
+    for call in model.components, model.plot, tn.discover_facts(events).named:
+        with pytest.raises(tn.ModelError, match="most must be"):
+            call(most=most)
+
+
 def test_cells_are_predicted_by_label(model, events):
     assert model.predict(events).all()
     assert model.predict([("cy", "sells", "tea"), ("cy", "eats", "tea")]).tolist() == [True, False]
@@ -81,11 +88,15 @@ def test_an_empty_model_saves_and_plots(tmp_path):
     assert len(tn.load_boolean(tmp_path / "empty.npz").plot().axes) == 3
 
 
-@pytest.mark.parametrize("sizes", [(0, 3, 2), (3, 0, 2), (3, 2, 0), (9, 5, 64), (40, 7, 131)])
-def test_the_boolean_product_matches_the_integer_one(sizes):
+@pytest.mark.parametrize(
+    "sizes", [(0, 3, 2), (3, 0, 2), (3, 2, 0), (9, 5, 64), (40, 7, 131), (9, 700, 900)]
+)
+def test_the_products_match_the_integer_ones(sizes):
     rng = np.random.default_rng(0)
-    a, b = rng.random(sizes[:2]) < 0.2, rng.random(sizes[1:]) < 0.2
+    a, b = (rng.random(shape) ** 2 < 1 / (1 + sizes[1]) for shape in (sizes[:2], sizes[1:]))
     assert np.array_equal(tn.boolean_product(a, b), a.astype(int) @ b > 0)
+    expected = np.einsum("ir,rj->ijr", a, b).reshape(sizes[0] * sizes[2], sizes[1])
+    assert np.array_equal(tn.boolean_khatri_rao(a, b.T), expected)
 
 
 def test_products_check_their_shapes():

@@ -66,6 +66,8 @@ def discover_facts(
     """
     if evidence not in EVIDENCE:
         raise ModelError(f"evidence must be one of {', '.join(EVIDENCE)}, not {evidence!r}")
+    if progress is not None and not callable(progress):
+        raise ModelError(f"progress must be a function or None, not {progress!r}")
     noun_phrases, verb_phrases, rows = as_triples(triples, columns, header)
     if len(rows) == 0:
         return Facts(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from tallynet._arguments import whole
 from tallynet._files import FilePath
 from tallynet.tensor._archive import load_archive, save_archive
 
@@ -43,6 +44,7 @@ class Facts:
 
     def named(self, most: int | None = None) -> list[tuple[str, str, str, int]]:
         """Each fact, or the first `most`, in its groups' commonest phrases, with its support."""
+        most = None if most is None else whole("most", most, 63)
         rows = zip(*self._cells[:most].T.tolist(), self.support[:most].tolist(), strict=True)
         return [
             (self.entities[subject][0], self.relations[verb][0], self.entities[target][0], support)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
+from tallynet._arguments import whole
 from tallynet._files import FilePath
 from tallynet._progress import Progress
 from tallynet.boolean._algebra import check_dense
-from tallynet.boolean._blocks import Columns
+from tallynet.boolean._blocks import Columns, labelled
 from tallynet.errors import ModelError
 from tallynet.tensor import SparseTensor, as_tensor
 from tallynet.tensor._archive import load_archive, save_archive
@@ -72,20 +73,12 @@ class BooleanModel(Labelled):
 
     def columns(self, mode: str | int) -> list[NDArray[np.int32]]:
         """One factor in sparse form: the indices in each of its columns."""
-        columns = self._columns[self.axes.position(mode)]
-        return [columns.column(number) for number in range(len(columns.starts) - 1)]
+        return self._columns[self.axes.position(mode)].split()
 
     def components(self, most: int | None = None) -> list[dict[str, list[str]]]:
         """For each component, or the first `most`, the labels that it holds in each mode."""
-        return [
-            {
-                mode: [labels[at] for at in columns.column(number).tolist()]
-                for mode, labels, columns, number in zip(
-                    self.modes, self.labels, self._columns, cell, strict=True
-                )
-            }
-            for cell in self.core_cells[:most].tolist()
-        ]
+        cells = self.core_cells[: None if most is None else whole("most", most, 63)].tolist()
+        return [labelled(self.axes, map(Columns.column, self._columns, cell)) for cell in cells]
 
     def _factor_table(self) -> list[Any]:
         """The values under FACTOR_COLUMNS."""
@@ -151,9 +144,8 @@ class BooleanModel(Labelled):
         """Draws which slices lie in the first `most` components; saved to `path`, if given."""
         from tallynet.boolean._plot import plot_components
 
-        if most < 1:
-            raise ModelError(f"most must be at least 1, not {most}")
-        return plot_components(self.axes, self._columns, self.core_cells[:most], repr(self), path)
+        cells = self.core_cells[: whole("most", most, 63, least=1)]
+        return plot_components(self.axes, self._columns, cells, repr(self), path)
 
     def save(self, path: FilePath) -> None:
         """Writes an .npz file for `load_boolean`."""

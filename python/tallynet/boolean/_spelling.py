@@ -7,6 +7,7 @@ joins at most one other by each rule, so no chain of slight likenesses can swall
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -79,17 +80,21 @@ def _may_be_slip(word: str, twin: str) -> bool:
 
 def _misspellings(forms: dict[Words, int], uses: Sequence[int]) -> Iterator[Proposal]:
     """One letter of one word is added, dropped, changed or moved. The rarer phrase is the slip."""
-    alike = defaultdict(list)
+    first: dict[str, str] = {}  # Few words have a twin, so most need no list.
+    alike: dict[str, list[str]] = {}
     for word in dict.fromkeys(word for words in forms for word in words):
         if 4 <= len(word) <= 30 and word.isalpha() and not _NUMERAL.fullmatch(word):
-            for rest in {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}:
-                alike[rest].append(word)
+            for rest in {word[:at] + word[at + 1 :] for at in range(1, len(word) + 1)}:
+                if (earlier := first.setdefault(rest, word)) != word:
+                    alike.setdefault(rest, [earlier]).append(word)
     twins = defaultdict(set)
     for bucket in alike.values():
-        if 1 < len(bucket) <= 8:
+        if len(bucket) <= 8:
             for word in bucket:
                 twins[word].update(bucket)
     for words, phrase in forms.items():
+        if twins.keys().isdisjoint(words):
+            continue
         others = {
             forms.get((*words[:at], twin, *words[at + 1 :]), phrase)
             for at, word in enumerate(words)
@@ -102,31 +107,30 @@ def _misspellings(forms: dict[Words, int], uses: Sequence[int]) -> Iterator[Prop
 
 
 def _shortenings(words: Words) -> Iterator[Words]:
-    def may_go(dropped: Words) -> bool:
-        return not any(word in _TELLS_APART or _NUMERAL.fullmatch(word) for word in dropped)
-
+    """The starts and ends of a phrase, and the ways to abridge a given name."""
+    stays = [word in _TELLS_APART or _NUMERAL.fullmatch(word) for word in words]
     for cut in range(1, len(words)):
-        if may_go(words[cut:]):
+        if not any(stays[cut:]):
             yield words[:cut]
-        if may_go(words[:cut]):
+        if not any(stays[:cut]):
             yield words[cut:]
     if len(words) > 1 and not _NUMERAL.fullmatch(words[0]):
         yield (words[0][0], *words[1:])
-    if len(words) > 2 and may_go(words[1:-1]):
+    if len(words) > 2 and not any(stays[1:-1]):
         yield words[0], words[-1]
         yield (words[0], *(word[0] for word in words[1:-1]), words[-1])
 
 
-def _short_forms(forms: dict[Words, int], length: int) -> Iterator[Proposal]:
-    """A phrase of `length` words begins or ends a longer one, or abridges a given name."""
+def _short_forms(forms: dict[Words, int]) -> Iterator[list[Proposal]]:
+    """A list for each number of words, the most first, so that "kennedy" sees one candidate where
+    there is one person."""
     longer = defaultdict(list)
     for words, phrase in forms.items():
-        if len(words) >= max(length, 2):
-            for short in _shortenings(words):
-                if len(short) == length and short != words and short in forms:
-                    longer[short].append(phrase)
-    for short, candidates in longer.items():
-        yield Proposal(forms[short], candidates, sum(map(len, short)) > 2)
+        for short in _shortenings(words) if len(words) > 1 else ():
+            if short in forms and short != words:
+                longer[short].append(phrase)
+    for _, shorts in groupby(sorted(longer, key=len, reverse=True), len):
+        yield [Proposal(forms[short], longer[short], sum(map(len, short)) > 2) for short in shorts]
 
 
 def _acronyms(forms: dict[Words, int], phrases: Sequence[str]) -> Iterator[Proposal]:
@@ -183,13 +187,7 @@ def group_nouns(
         if len(form) <= _MOST_WORDS
     }
     uses = np.bincount(roots[triples[:, ::2]].ravel(), minlength=len(phrases)).tolist()
-    # Longer short forms go first, so that "kennedy" sees one candidate where there is one person.
-    lengths = range(max(map(len, forms), default=0), 0, -1)
-    for proposals in (
-        _misspellings(forms, uses),
-        *(_short_forms(forms, length) for length in lengths),
-        _acronyms(forms, phrases),
-    ):
+    for proposals in _misspellings(forms, uses), *_short_forms(forms), _acronyms(forms, phrases):
         report()
         if found := list(proposals):
             _settle(groups, found, _Company(groups.roots(), triples), usual_support)

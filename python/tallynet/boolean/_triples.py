@@ -18,6 +18,7 @@ _ROLES = (
     ("object", "obj", "tail", "target", "arg2", "o"),
 )
 _HEADINGS = [name for names in _ROLES for name in names]
+_CHUNK_LINES = 1 << 20
 
 
 class Triples(NamedTuple):
@@ -26,6 +27,11 @@ class Triples(NamedTuple):
     nouns: list[str]
     verbs: list[str]
     rows: NDArray[np.int64]
+
+
+def _has_three(items: Any) -> bool:
+    in_order = hasattr(items, "__len__") and not isinstance(items, (str, bytes, dict, set))
+    return in_order and len(items) == 3
 
 
 def _by_role(names: Sequence[object]) -> list[int] | None:
@@ -49,12 +55,12 @@ def _read(
         if positions is None:
             cause = f"name the subject, relation and object columns among {table.names[:20]}"
             raise FormatError.at(path, table.header_line, cause)
-        for chunk in table:
-            for at in positions:
-                if "" in (texts := chunk.columns[at].texts):
-                    line = chunk.line_of(at, texts.index(""))
-                    raise FormatError.at(path, line, f"column '{table.names[at]}' has no phrase")
-            yield [chunk.columns[at] for at in positions]
+        for chunk in table.chunks(positions, _CHUNK_LINES):
+            for at, (_, texts) in enumerate(chunk.columns):
+                if "" in texts:
+                    cause = f"column '{table.names[positions[at]]}' has no phrase"
+                    raise FormatError.at(path, chunk.line_of(at, texts.index("")), cause)
+            yield chunk.columns
 
 
 def _from_frame(frame: Any, columns: Sequence[Any] | None) -> list[TextColumn]:
@@ -71,7 +77,7 @@ def _from_frame(frame: Any, columns: Sequence[Any] | None) -> list[TextColumn]:
 def _from_rows(given: Iterable[Sequence[str]]) -> list[TextColumn]:
     rows = list(given)
     for number, row in enumerate(rows):
-        if isinstance(row, str | dict | set) or not hasattr(row, "__len__") or len(row) != 3:
+        if not _has_three(row):
             raise ModelError(f"row {number}: a triple has three phrases, but this is {row!r:.80}")
     return [_checked([row[at] for row in rows]) for at in range(3)]
 
@@ -98,8 +104,9 @@ def _numbered(columns: list[TextColumn]) -> tuple[list[str], list[NDArray[np.int
 
 
 def as_triples(data: Any, columns: Sequence[Any] | None, header: bool | None) -> Triples:
-    if columns is not None and (isinstance(columns, str) or len(columns) != 3):
+    if columns is not None and not _has_three(columns):
         raise ModelError(f"columns must name a subject, a relation and an object: {columns!r}")
+    columns = None if columns is None else list(columns)
     if isinstance(data, SparseTensor):
         data = data.to_frame().iloc[:, :-1]
     if isinstance(data, str | os.PathLike):

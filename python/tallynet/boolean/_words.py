@@ -17,6 +17,7 @@ _POSSESSIVE = re.compile(r"'s\b")
 _BREAKS = re.compile(
     r"[\s_\"`!?()\[\]{}\u201c\u201d\u2010-\u2015]|[.,:;/](?!\d)|(?<!\d)[,:;/]|(?<=\S)-|-(?!\d)"
 )
+_IDLE_SPACES = re.compile(r" (?:(?<!\d )|(?!\d))")
 
 _ARTICLES = word_set("the a an")
 _JOINERS = word_set("the of and")
@@ -48,6 +49,8 @@ _VERB_FORMS = {form: forms.split()[0] for forms in _IRREGULAR.split(",") for for
 
 
 def _split(phrase: str) -> list[str]:
+    if phrase.isascii() and phrase.replace(" ", "").isalnum():  # Most have nothing to take out.
+        return phrase.lower().split()
     if not phrase.isascii():
         phrase = _ACCENTS.sub("", unicodedata.normalize("NFKD", phrase)).replace("\u2019", "'")
     text = _POSSESSIVE.sub("", phrase.casefold()).replace("n't", " not").replace("'", "")
@@ -78,7 +81,7 @@ def noun_words(phrase: str) -> Words:
 
 def run_together(words: Words) -> str:
     """The words without the spaces between them, unless that would join two numbers."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+    return _IDLE_SPACES.sub("", " ".join(words))
 
 
 @lru_cache(maxsize=1 << 16)

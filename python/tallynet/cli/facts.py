@@ -40,7 +40,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _write(found: Facts, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for file, name, groups in (
         ("entities.csv", "entity", found.entities),
         ("relations.csv", "relation", found.relations),
@@ -57,6 +56,8 @@ def run(args: argparse.Namespace) -> None:
         raise ModelError(f"--top must not be negative: {args.top}")
     names = ("evidence", "columns", "header", "density", "seed", "starts", "threads")
     options = {name: getattr(args, name) for name in names}
+    if args.out is not None:
+        args.out.mkdir(parents=True, exist_ok=True)  # Fail now, not after the fit.
     with connect(args.scheduler) as executor, progress_bar() as progress:
         found = discover_facts(args.file, executor=executor, progress=progress, **options)
     if args.out is not None:
