@@ -38,6 +38,7 @@ def in_child(job: Callable[..., tuple[float, Any]], limit: float, counts_limit: 
         os.setsid()  # So that any workers it starts can be stopped with it.
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+        signal.alarm(math.ceil(limit) + 60)  # In case the parent is killed first.
         try:
             theirs.send(Run(*job(lambda: theirs.send(None))))
         except Exception as error:

@@ -62,9 +62,10 @@ def fault_tree(nodes: int, rng: np.random.Generator) -> Shape:
 
 
 def diagnosis(nodes: int, rng: np.random.Generator) -> Shape:
+    """The nodes are findings, over a fixed number of causes."""
     net = tn.Network()
-    causes = _add_roots(net, max(8, nodes // 8), rng)
-    while len(net) < nodes:
+    causes = _add_roots(net, 100, rng)
+    for _ in range(nodes):
         chosen = rng.choice(len(causes), rng.integers(2, 9), replace=False)
         links = {causes[at]: rng.uniform(0.1, 0.8) for at in chosen}
         net.add(f"x{len(net)}", tn.NoisyOr(links, leak=0.01))
