@@ -8,6 +8,7 @@ namespace tallynet::bench {
 void time_building(const Report& report);
 void time_formats(const Report& report);
 void time_queries(const Report& report);
+void time_marginals(const Report& report);
 void time_rank_one(const Report& report);
 void time_tensors(const Report& report);
 void time_poisson(const Report& report);

@@ -25,8 +25,8 @@ Times every feature on one thread, on a small and a large seeded input, beside a
 it times all marginals stage by stage, and each kind of large step. Given a model file (.bif,
 .net, .uai or .tnet) and perhaps a UAI evidence file, it times the stages of that alone.
 
-  --only PART  one of building, formats, queries, rank-one, tensors, poisson, boolean, start-up,
-               stages and kernels, or any piece of those names
+  --only PART  one of building, formats, queries, marginals, rank-one, tensors, poisson, boolean,
+               start-up, stages and kernels, or any piece of those names
   --scale N    multiplies the inputs' size, up to 100; the last three parts have only scale 1
   --seed N     picks the inputs
   --threads N  for the stages' last column, the gain from threads; default: every core
@@ -37,9 +37,10 @@ it times all marginals stage by stage, and each kind of large step. Given a mode
 
 using Part = std::pair<std::string_view, void (*)(const Report&)>;
 constexpr std::array kFeatures{Part{"building", time_building}, Part{"formats", time_formats},
-                               Part{"queries", time_queries},   Part{"rank-one", time_rank_one},
-                               Part{"tensors", time_tensors},   Part{"poisson", time_poisson},
-                               Part{"boolean", time_boolean},   Part{"start-up", time_start_up}};
+                               Part{"queries", time_queries},   Part{"marginals", time_marginals},
+                               Part{"rank-one", time_rank_one}, Part{"tensors", time_tensors},
+                               Part{"poisson", time_poisson},   Part{"boolean", time_boolean},
+                               Part{"start-up", time_start_up}};
 
 struct Arguments {
   std::vector<std::string> files;

@@ -117,10 +117,16 @@ def _large(settings: Settings) -> None:
     for name, usual in ("small", 30), ("large", 300):
         side = round(usual * settings.scale**0.5)
         game = minesweeper.deal(side, side, side**2 // 8, seed=settings.seed)
-        cells, size = game.position(side**2 * 3 // 4), Size(side**2, "cells")
+        cells, size = game.position(side**2 * 2 // 5), Size(side**2, "cells")
         ours, solution = best_time(partial(minesweeper.solve, cells, density=0.125, threads=1))
         assert solution.probabilities[game.mined].min() > 0
         assert abs(solution.probabilities.sum() / side**2 - 0.125) < 0.02
+        mines = int(game.mined.sum())
+        seconds, counted = best_time(partial(minesweeper.solve, cells, mines=mines, threads=1))
+        assert abs(counted.probabilities.sum() - mines) < 1e-6
+        report(
+            f"solve a {name} board with a total", seconds, Baseline("with a density", ours), size
+        )
         building, (net, evidence) = best_time(partial(minesweeper.network, cells, density=0.125))
         report(f"network of a {name} board", building, Baseline("solving it", ours), size)
         peer = _peers.in_child(partial(_peers.pyagrum_board, net, evidence), settings.peer_limit)

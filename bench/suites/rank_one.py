@@ -1,6 +1,7 @@
 """The paper's tensors and decompositions, beside the same formulas in NumPy and SciPy."""
 
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 from scipy import stats
@@ -17,9 +18,16 @@ def _scipy_sequence(ell: int, k: int) -> np.ndarray:
     return (stats.binom.pmf(read, on, P) * stats.binom.pmf(ell - read, k - on, 1 - Q)).sum(axis=1)
 
 
-def _numpy_tensor(sequence: np.ndarray) -> np.ndarray:
-    k = len(sequence) - 1
-    return sequence[np.bitwise_count(np.arange(2**k, dtype=np.uint32))].reshape((2,) * k)
+def _by_gathering(ell: int, k: int) -> np.ndarray:
+    on = np.bitwise_count(np.arange(2**k, dtype=np.uint32))
+    return _scipy_sequence(ell, k)[on].reshape((2,) * k)
+
+
+def _by_products(ell: int, k: int) -> np.ndarray:
+    values, noise = np.bitwise_count(np.arange(2**k)) == ell, np.array([[Q, 1 - P], [1 - Q, P]])
+    for _ in range(k):
+        values = values.reshape(2, -1).T @ noise
+    return values.reshape((2,) * k)
 
 
 def _numpy_vandermonde(ell: int, k: int, q: float) -> np.ndarray:
@@ -40,7 +48,8 @@ def _tensors(settings: Settings) -> None:
     for name, inputs in ("small", 6), ("large", 20):
         k = inputs + round(np.log2(settings.scale))
         ours, values = best_time(partial(rank_one.tensor, 3, k, **NOISE))
-        theirs, expected = best_time(partial(_numpy_tensor, _scipy_sequence(3, k)))
+        ways = (_by_gathering,) if name == "large" else (_by_gathering, _by_products)
+        theirs, expected = min((best_time(partial(way, 3, k)) for way in ways), key=itemgetter(0))
         assert np.abs(values - expected).max() < 1e-12
         report(f"rank_one.tensor, {name}", ours, Peer("NumPy", theirs), Size(2**k, "entries"))
     for name, inputs in ("small", 8), ("large", 300):

@@ -81,17 +81,6 @@ def test_an_interrupted_run_resumes_on_other_processes(tmp_path):
 
 
 @pytest.mark.usefixtures("no_figures")
-def test_the_scheduler_option_gives_the_local_answers(tmp_path):
-    distributed = pytest.importorskip("distributed")
-    words = ["experiment", "--size", "5", "--mines", "3", "--games", "2", "--out"]
-    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        assert main([*words, str(tmp_path / "a"), "--scheduler", cluster.scheduler_address]) == 0
-    assert main([*words, str(tmp_path / "b")]) == 0
-    steps = (pd.read_csv(tmp_path / name / "steps.csv").drop(columns="seconds") for name in "ab")
-    pd.testing.assert_frame_equal(*steps)
-
-
-@pytest.mark.usefixtures("no_figures")
 def test_a_step_over_the_budget_is_recorded_as_such(tmp_path):
     protocol = Protocol(size=12, mines=18, games=1, memory=100_000)
     results = experiments.run(tmp_path, protocol)

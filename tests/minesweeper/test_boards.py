@@ -92,6 +92,8 @@ def test_a_bad_file_names_the_line_and_the_cause(tmp_path, content, line, words)
         ([[1, 2], [1]], "line 2"),
         (["-1-1", "-1-1"], "'-' is not a cell"),
         (["1 -12", "1 1 1"], "'-12' is not a cell"),
+        ("1 -", "'-' is not a cell"),
+        ("1 --1", "'--1' is not a cell"),
         ("1é\n11", "'é' is not a cell"),
         ([[10]], "10. is not a cell"),
         ([[1, ""]], "'' is not a cell"),

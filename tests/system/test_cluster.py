@@ -70,10 +70,11 @@ def test_a_workers_error_arrives_whole(cluster):
 
 
 def test_the_games_of_an_experiment(cluster, tmp_path):
-    protocol = tn.experiments.Protocol(size=6, mines=5, games=2)
-    spread = tn.experiments.run(tmp_path / "spread", protocol, executor=cluster).steps
-    local = tn.experiments.run(tmp_path / "local", protocol).steps
-    pd.testing.assert_frame_equal(spread.drop(columns="seconds"), local.drop(columns="seconds"))
+    words = ["experiment", "--size", "6", "--mines", "5", "--games", "2", "--out"]
+    assert main([*words, str(tmp_path / "a"), "--scheduler", cluster.scheduler.address]) == 0
+    assert main([*words, str(tmp_path / "b")]) == 0
+    steps = (pd.read_csv(tmp_path / name / "steps.csv").drop(columns="seconds") for name in "ab")
+    pd.testing.assert_frame_equal(*steps)
 
 
 def test_restarts(cluster):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <memory>
 #include <numeric>
 #include <string>
@@ -89,7 +90,9 @@ double log_choose(int n, int k) {
 /// The cells that no count reads matter only by how many are on. They become the leak of the
 /// total's gate, over the amounts that can still make up the total.
 struct Unread {
+  /// At most `others` of the total are on among the cells that have nodes.
   Unread(int cells, int others, int total, double odds) : least(std::max(0, total - others)) {
+    if (least > cells) throw ImpossibleEvidence("the counts contradict the total");
     std::vector<double>& weights = leak.probabilities;
     for (int on = least; on < std::min(cells, total); ++on) {
       weights.push_back(weights.back() * odds * (cells - on) / (on + 1));
@@ -141,14 +144,18 @@ CellPosterior infer_cells(const ExactCounts& given, const QueryOptions& options)
   }
   const std::span<bool> kept(&has_node[0] + 1, cells);
   auto nodes = static_cast<int>(std::ranges::count(kept, true));
+  std::int64_t most_on = 0;
+  for (const int count : settled.open) most_on += settled.missing[count];
   int stand_in = -1;  // An unread cell with a node, whose posterior the others share.
   const auto keep_unread = [&](int most) {
     for (int cell = 0; nodes < std::min(most, unknown); ++cell) {
       if (settled[cell] != State::Unknown || std::exchange(kept[cell], true)) continue;
       stand_in = cell;
       ++nodes;
+      ++most_on;
     }
-    return Unread(unknown - nodes, nodes, left, p / (1 - p));
+    return Unread(unknown - nodes, static_cast<int>(std::min<std::int64_t>(nodes, most_on)), left,
+                  p / (1 - p));
   };
   std::optional<Unread> unread;
   if (given.total) unread = keep_unread(nodes + 1);

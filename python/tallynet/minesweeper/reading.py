@@ -21,6 +21,7 @@ _CELL_OF_TEXT = (
 )
 _SYMBOLS = "".join(text for text in _CELL_OF_TEXT if len(text) == 1).encode()
 _CELL_OF_BYTE = bytes(_CELL_OF_TEXT.get(chr(byte), ord("\n")) % 256 for byte in range(256))
+_SYMBOL_OF_MARKED = bytes.maketrans(bytes([ord("1") + 128, ord("2") + 128]), b"?F")
 _MINE_HEADER = re.compile(r"(\d{1,9}) *x *(\d{1,9}) *x *(\d{1,9})", re.IGNORECASE)
 _SEPARATOR = re.compile(r" *[,;|\t] *| +")
 _PADDING = " \t,;|"
@@ -88,11 +89,18 @@ def _symbols(line: str) -> list[str]:
     return [text] if text in _CELL_OF_TEXT else list(text)
 
 
+def _unsigned(data: bytes) -> bytes:
+    """With "?" for "-1" and "F" for "-2", several times sooner than `replace`."""
+    codes = np.frombuffer(b" " + data + b" ", np.uint8)
+    marked = codes[1:] | (codes[:-1] == ord("-")).view(np.uint8) * np.uint8(128)
+    return marked.tobytes().translate(_SYMBOL_OF_MARKED, b"-").removesuffix(b" ")
+
+
 def _plain_rows(text: str) -> list[bytes] | None:
     """The cells of equal rows with no separator, or with just one between cells; else None."""
     data = text.encode() if text.isascii() else b""
     if data.translate(None, _SYMBOLS + b"\n"):
-        data = data.replace(b"-1", b"?").replace(b"-2", b"F")
+        data = _unsigned(data) if b"-" in data else data
         if data[::2].translate(None, _SYMBOLS) or data[1::2].translate(None, b"\n \t,;|"):
             return None
     rows = data.translate(_CELL_OF_BYTE, b" \t,;|").removesuffix(b"\n").split(b"\n")
