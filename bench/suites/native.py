@@ -24,7 +24,8 @@ def _executable() -> str:
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     environment = {"CMAKE_GENERATOR": "Ninja", **os.environ, "PATH": path}
     call = partial(subprocess.run, check=True, env=environment, stdout=sys.stderr)
-    call(["cmake", "-S", ROOT, "-B", folder, f"-DPython_EXECUTABLE={sys.executable}"])
+    python = f"-DPython_EXECUTABLE={sys.executable}"
+    call(["cmake", "-S", ROOT, "-B", folder, python, "--no-warn-unused-cli"])
     call(["cmake", "--build", folder, "--target", "tallynet_bench", "-j", str(os.cpu_count())])
     return str(folder / "tallynet_bench")
 

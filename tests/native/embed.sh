@@ -16,6 +16,13 @@ cp -r "$here/../../examples/embed" "$work/host"
 "$cmake" --build "$work/build"
 "$work/build/pump_station" | diff "$here/pump_station.txt" -
 
+# The manual's first program, without CMake. A comment in it gives its output.
+sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$here/../../docs/embedding.md" >"$work/main.cpp"
+"${CXX:-c++}" -std=c++20 -pthread "$work/main.cpp" -I"$work/installed/include" \
+  "$(find "$work/installed" -name libtallynet.a)" -o "$work/first"
+printed=$("$work/first")
+grep -q "// $printed\$" "$work/main.cpp"
+
 for header in "$work"/installed/include/tallynet/*.hpp; do
   name=$(basename "$header")
   [[ $name == tallynet.hpp ]] || grep -qF "tallynet/$name" "$(dirname "$header")/tallynet.hpp" ||

@@ -65,4 +65,4 @@ def _mines_around(mined: NDArray[np.bool_]) -> Cells:
     framed = np.zeros((mined.shape[0] + 2, mined.shape[1] + 2), np.int8)
     framed[1:-1, 1:-1] = mined
     columns = framed[:-2] + framed[1:-1] + framed[2:]
-    return columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - framed[1:-1, 1:-1]
+    return np.asarray(columns[:, :-2] + columns[:, 1:-1] + columns[:, 2:] - mined)
