@@ -23,7 +23,7 @@ constexpr const char* kUsage = R"(usage: tallynet_bench [MODEL [EVIDENCE]] [OPTI
 
 Times every feature on one thread, on a small and a large seeded input, beside a baseline. Then
 it times all marginals stage by stage, and each kind of large step. Given a model file (.bif,
-.net, .uai or .tnet) and perhaps a UAI evidence file, it times the stages of that alone.
+.net, .uai or .tnet; not gzipped) and perhaps a UAI evidence file, it times only its stages.
 
   --only PART  one of building, formats, queries, marginals, rank-one, tensors, poisson, boolean,
                start-up, stages and kernels, or any piece of those names

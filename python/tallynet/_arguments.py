@@ -1,6 +1,6 @@
-"""Checks of plain numbers, whose errors name the argument.
+"""Checks of plain arguments, whose errors name them.
 
-They ask for the built-in type first, as that is five times quicker than the abstract one.
+Those of numbers ask for the built-in type first, which is far quicker than the abstract one.
 """
 
 from numbers import Integral, Real
@@ -25,3 +25,9 @@ def probability(name: str, value: object) -> float:
     if not 0 <= (number := real(name, value)) <= 1:
         raise ModelError(f"{name} must be from 0 to 1, not {value}")
     return number
+
+
+def check_progress(progress: object) -> None:
+    """For a call that reports from Python; the core checks those that it is given."""
+    if progress is not None and not callable(progress):
+        raise ModelError(f"progress must be a function of (stage, done, total), not {progress!r}")

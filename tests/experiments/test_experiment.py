@@ -109,3 +109,10 @@ def test_other_work_in_the_folder_is_left_alone(tmp_path):
 def test_bad_protocols(options):
     with pytest.raises(tn.ModelError):
         Protocol(**options)
+
+
+@pytest.mark.parametrize("name", ["protocol", "progress"])
+def test_a_wrong_argument_leaves_no_files(tmp_path, name):
+    with pytest.raises(tn.ModelError, match=name):
+        experiments.run(tmp_path, **{name: 3})
+    assert not any(tmp_path.iterdir())

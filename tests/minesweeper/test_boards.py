@@ -1,10 +1,11 @@
 import gzip
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import tallynet as tn
-from tallynet.minesweeper import Board, as_board, read_board
+from tallynet.minesweeper import Board, as_board, read_board, reading
 
 CELLS = [[1, -2, -1], [1, 2, -1]]
 
@@ -17,6 +18,7 @@ CELLS = [[1, -2, -1], [1, 2, -1]]
         np.array(CELLS, dtype=float),
         np.asfortranarray(CELLS),
         np.array(CELLS, dtype=float).tolist(),
+        pd.DataFrame(CELLS, columns=["0", "1", "2"]),
         ["1F?", "12?"],
         np.array(["1F?", "12?"]),
         [list("1FH"), [1, 2, "?"]],
@@ -105,6 +107,22 @@ def test_a_bad_file_names_the_line_and_the_cause(tmp_path, content, line, words)
 def test_bad_boards(rows, words):
     with pytest.raises(tn.ModelError, match=words):
         as_board(rows)
+
+
+def test_plain_text_is_read_as_it_is_cell_by_cell(monkeypatch):
+    def outcome(rows):
+        try:
+            return as_board(rows).cells.tolist()
+        except tn.ModelError as error:
+            return str(error)
+
+    random = np.random.default_rng(0)
+    pieces = ["1", "2", "?", "f", "1 ", "0,", "-1 ", "-2\t", "-1", "-", " ", ";", "\n", "\n", "9"]
+    texts = ["".join(random.choice(pieces, random.integers(7))) for _ in range(3000)]
+    boards = texts + [text.split("\n") for text in texts]
+    quick = list(map(outcome, boards))
+    monkeypatch.setattr(reading, "_plain_rows", lambda text: [])
+    assert quick == list(map(outcome, boards))
 
 
 def test_a_huge_board_is_refused():

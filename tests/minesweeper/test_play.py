@@ -20,7 +20,7 @@ def test_numbers_count_the_neighbours_through_the_noise():
     game = deal(7, 11, 20, seed=3)
     assert game.mined.sum() == 20
     assert np.array_equal(game.numbers, around(game.mined))
-    noisy = deal(200, 200, 8000, sensitivity=0.7, specificity=0.9)
+    noisy = deal(np.uint8(200), np.uint8(200), 8000, sensitivity=0.7, specificity=0.9)
     expected = 0.7 * around(noisy.mined) + 0.1 * around(~noisy.mined)
     assert noisy.numbers.mean() == pytest.approx(expected.mean(), abs=0.02)
 
@@ -89,8 +89,15 @@ def test_an_interruption_stops_the_other_threads():
         {"threads": 0},
         {"games": 2.5},
         {"rows": "9"},
+        {"progress": 1},
     ],
 )
 def test_bad_options(options):
     with pytest.raises(tn.ModelError):
         play(**options)
+
+
+def test_only_a_noiseless_game_can_be_played():
+    for game in None, deal(9, 9, 10, sensitivity=0.5):
+        with pytest.raises(tn.ModelError, match="no noise"):
+            positions(game)

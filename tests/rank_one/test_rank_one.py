@@ -114,7 +114,7 @@ def test_progress_can_stop_a_fit():
         (lambda: rank_one.tensor(1, 60), tn.TooLarge, "limit is 26"),
         (lambda: rank_one.sequence(1, 3, sensitivity=math.nan), tn.ModelError, "sensitivity"),
         (lambda: rank_one.exact(1, 3), tn.ModelError, "0 or k"),
-        (lambda: rank_one.vandermonde(1, 3, 0), tn.ModelError, "positive"),
+        (lambda: rank_one.vandermonde(1, 3, -1e-9), tn.ModelError, "positive.*-1e-09"),
         (lambda: rank_one.vandermonde(1, 3, 0.1, [1, 1]), tn.ModelError, "distinct"),
         (lambda: rank_one.vandermonde(1, 3, 0.1, [1]), tn.ModelError, "2 alphas"),
         (lambda: rank_one.vandermonde(4, 8, 1e-200), tn.ModelError, "overflow"),

@@ -1,4 +1,4 @@
-// Adds a node to a network for each of many cells of an array, in one call.
+// Networks with a node for each of many cells of an array, built or solved in one call.
 //
 // Faults throw ModelError. The nodes before a refused one stay in the network.
 #pragma once
@@ -66,8 +66,9 @@ struct CellPosterior {
   Stats stats;
 };
 
-/// What `infer` would answer on the nodes of the two calls above, but several times sooner: cells
-/// that one count settles, or that none reads, get no node. `options.targets` is not used.
+/// What `infer` would answer on the nodes of the two calls above, but sooner: cells that one
+/// count settles, or that none reads, get no node. Throws as `infer` does. `options.targets` is not
+/// used.
 CellPosterior infer_cells(const ExactCounts& given, const QueryOptions& options = {});
 
 }  // namespace tallynet

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "model/messages.hpp"
 #include "rank_one/shared.hpp"
 #include "tallynet/errors.hpp"
 
@@ -54,7 +55,7 @@ Fit vandermonde(int l, int k, double q, std::span<const double> alphas) {
   const int rank = border_rank_upper_bound(l, k);
   check_size(k, kMostInputs, "build B(q)");
   if (!(q > 0 && std::isfinite(q))) {
-    throw ModelError("q must be a positive number, not " + std::to_string(q));
+    throw ModelError("q must be a positive number, not " + number_text(q));
   }
   std::vector<double> nodes(alphas.begin(), alphas.end());
   if (nodes.empty()) {

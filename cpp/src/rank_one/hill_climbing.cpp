@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 
+#include "model/messages.hpp"
 #include "rank_one/shared.hpp"
 #include "support/context.hpp"
 #include "support/random.hpp"
@@ -103,7 +104,7 @@ void check_stages(const std::vector<Stage>& stages) {
   for (const Stage& stage : stages) {
     if (!(stage.deviation > 0 && std::isfinite(stage.deviation)) || stage.patience < 1) {
       throw ModelError("a stage needs a positive deviation and patience, not " +
-                       std::to_string(stage.deviation) + " and " + std::to_string(stage.patience));
+                       number_text(stage.deviation) + " and " + std::to_string(stage.patience));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 
+#include "model/messages.hpp"
 #include "rank_one/shared.hpp"
 #include "tallynet/errors.hpp"
 
@@ -45,7 +46,7 @@ void check_noise(const Noise& noise) {
   for (const auto& [name, value] :
        {std::pair{"sensitivity", noise.sensitivity}, std::pair{"specificity", noise.specificity}}) {
     if (!(value >= 0 && value <= 1)) {
-      throw ModelError(name + (" must be from 0 to 1, not " + std::to_string(value)));
+      throw ModelError(name + (" must be from 0 to 1, not " + number_text(value)));
     }
   }
 }
@@ -55,7 +56,7 @@ std::vector<double> tensor(int l, int k, const Noise& noise) {
   check_size(k, kMostDenseInputs, "write the tensor in full");
   const std::vector<double> values = sequence(l, k, noise);
   // A block of the last axes depends only on how many of the other inputs are on.
-  const int inner = std::min(k / 2 + 1, k);
+  const int inner = (k + 1) / 2;
   const std::size_t size = std::size_t{1} << static_cast<unsigned>(inner);
   std::vector<double> blocks((k - inner + 1) * size);
   for (std::size_t at = 0; at < size; ++at) {

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from tallynet._arguments import check_progress
 from tallynet._executors import Executor
 from tallynet._files import FilePath
 from tallynet._progress import Progress
 from tallynet._tabular import write_table
 from tallynet._workers import keep_going, spread
+from tallynet.errors import ModelError
 from tallynet.experiments import tables
 from tallynet.experiments.checkpoints import Checkpoints
 from tallynet.experiments.protocol import Protocol, measure_steps
@@ -39,7 +41,10 @@ def run(
     progress: Progress | None = None,
 ) -> Results:
     """Runs the steps that the folder `out` lacks, then writes CSV files and figures there."""
-    protocol = protocol or Protocol()
+    protocol = Protocol() if protocol is None else protocol
+    if not isinstance(protocol, Protocol):
+        raise ModelError(f"protocol must be a Protocol, not {protocol!r}")
+    check_progress(progress)
     folder = Path(out)
     report = progress or keep_going
     checkpoints = Checkpoints(folder, protocol)

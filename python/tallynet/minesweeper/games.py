@@ -29,6 +29,10 @@ class Game:
         cells.flat[chosen] = self.numbers.flat[chosen]
         return cells
 
+    def is_noiseless(self) -> bool:
+        """Whether every safe cell shows the true count."""
+        return bool((self.mined | (self.numbers == _mines_around(self.mined))).all())
+
 
 def deal(
     rows: int,
@@ -42,8 +46,9 @@ def deal(
     safe_corner: bool = False,
 ) -> Game:
     """Game number `game` of a seed's series. Each cell misreads each neighbour independently."""
-    check_size(whole("rows", rows), whole("columns", columns))
-    size = rows * columns
+    rows, columns = whole("rows", rows), whole("columns", columns)
+    check_size(rows, columns)
+    size, safe_corner = rows * columns, bool(safe_corner)
     if whole("mines", mines) > size - safe_corner:
         raise ModelError(f"this board has room for 0 to {size - safe_corner} mines, not {mines}")
     noise = probability("sensitivity", sensitivity), probability("specificity", specificity)

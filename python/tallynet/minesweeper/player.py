@@ -9,10 +9,11 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._arguments import whole
+from tallynet._arguments import check_progress, whole
 from tallynet._executors import Executor
 from tallynet._progress import Progress
 from tallynet._workers import spread
+from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, neighbours
 from tallynet.minesweeper.games import Game, deal
 from tallynet.minesweeper.solver import first_safest, solve_plain
@@ -54,8 +55,9 @@ def positions(
     A turn opens every cell that is certainly safe, or else the safest one. The last board has
     every safe cell open, unless the next guess is a mine.
     """
-    for boards in _turns([game], threads, memory, progress):
-        yield boards[0].copy()
+    if not isinstance(game, Game) or not game.is_noiseless():
+        raise ModelError("game must be a game from `deal`, with no noise")
+    return (boards[0].copy() for boards in _turns([game], threads, memory, progress))
 
 
 def _turns(
@@ -120,6 +122,7 @@ def play(
     progress: Progress | None = None,
 ) -> Score:
     """Plays seeded games from a safe corner; expert games by default."""
+    check_progress(progress)
     games = whole("games", games, 63, least=1)
     deal_game = partial(deal, rows, columns, mines, seed=seed, safe_corner=True)
     # Short series are still split, for the sake of threads and progress.

@@ -31,8 +31,10 @@ BoardLike = Board | str | os.PathLike[str] | Sequence[str] | Sequence[Sequence[A
 
 def as_board(rows: BoardLike) -> Board:
     """Checks a position: a 2-D array, a list of rows, one string of lines, or a `pathlib.Path`."""
-    if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf":
-        return Board(checked_cells(np.asarray(rows)))
+    if hasattr(rows, "__array__"):  # Iterating over a DataFrame would give its column names.
+        rows = np.asarray(rows)
+        if rows.dtype.kind in "iuf":
+            return Board(checked_cells(rows))
     if isinstance(rows, Board):
         return Board(checked_cells(np.asarray(rows.cells)), rows.mines)
     if isinstance(rows, os.PathLike):
@@ -46,7 +48,8 @@ def as_board(rows: BoardLike) -> Board:
         lines = [row if isinstance(row, str) else list(map(str, row)) for row in rows]
     except TypeError:
         raise ModelError("a board is a 2-D array, or rows of digits and '?'") from None
-    if all(isinstance(line, str) for line in lines) and (plain := _plain_rows("\n".join(lines))):  # type: ignore[arg-type]
+    texts = [line for line in lines if isinstance(line, str)]
+    if len(plain := _plain_rows("\n".join(texts))) == len(texts) == len(lines) > 0:
         return Board(_stacked(plain))
     return _parse(lines, _fault)
 
@@ -93,18 +96,18 @@ def _unsigned(data: bytes) -> bytes:
     """With "?" for "-1" and "F" for "-2", several times sooner than `replace`."""
     codes = np.frombuffer(b" " + data + b" ", np.uint8)
     marked = codes[1:] | (codes[:-1] == ord("-")).view(np.uint8) * np.uint8(128)
-    return marked.tobytes().translate(_SYMBOL_OF_MARKED, b"-").removesuffix(b" ")
+    return bytes(marked).translate(_SYMBOL_OF_MARKED, b"-").removesuffix(b" ")
 
 
-def _plain_rows(text: str) -> list[bytes] | None:
-    """The cells of equal rows with no separator, or with just one between cells; else None."""
+def _plain_rows(text: str) -> list[bytes]:
+    """The cells of equal rows with no separator, or with just one between cells; else no rows."""
     data = text.encode() if text.isascii() else b""
     if data.translate(None, _SYMBOLS + b"\n"):
         data = _unsigned(data) if b"-" in data else data
         if data[::2].translate(None, _SYMBOLS) or data[1::2].translate(None, b"\n \t,;|"):
-            return None
+            return []
     rows = data.translate(_CELL_OF_BYTE, b" \t,;|").removesuffix(b"\n").split(b"\n")
-    return rows if rows[0] and len(set(map(len, rows))) == 1 else None
+    return rows if rows[0] and len(set(map(len, rows))) == 1 else []
 
 
 def _stacked(rows: list[bytes]) -> Cells:
@@ -115,7 +118,7 @@ def _stacked(rows: list[bytes]) -> Cells:
 def _row(symbols: str | list[str]) -> bytes:
     """Raises KeyError for what is no cell."""
     if isinstance(symbols, str):
-        if (plain := _plain_rows(symbols)) and len(plain) == 1:
+        if len(plain := _plain_rows(symbols)) == 1:
             return plain[0]
         symbols = _symbols(symbols)
     return np.array(list(map(_cell, symbols)), np.int8).tobytes()
