@@ -137,6 +137,8 @@ def test_models_of_many_components_are_read_exactly(rank):
     ones = np.random.default_rng(rank).random((20, 70, 15)) < 0.3
     model = tn.boolean_cp(ones, rank, effort=0)
     assert model.rank == rank
+    repeated = np.random.default_rng(0).integers(ones.shape, size=(200_000, 3))
+    assert (model.predict(repeated) == model.to_dense()[tuple(repeated.T)]).all()
     check_errors(model, ones, np.einsum("ir,jr,kr->ijk", *model.factors))
 
 

@@ -8,13 +8,11 @@
 namespace tallynet::boolean {
 namespace {
 
-std::uint64_t bit_of(Index index) { return 1ULL << (static_cast<unsigned>(index) % 64); }
-
 /// For each side, a bit for each of its indices, hashed.
 std::array<std::uint64_t, 3> outlines(const Block& block) {
   std::array<std::uint64_t, 3> bits{};
   for (int mode = 0; mode < 3; ++mode) {
-    for (const Index index : block[mode]) bits[mode] |= bit_of(index);
+    for (const Index index : block[mode]) bits[mode] |= 1ULL << (index % 64);
   }
   return bits;
 }
@@ -56,20 +54,6 @@ Block BlockSet::take(Index slot) {
     }
   }
   return std::exchange(blocks_[slot], {});
-}
-
-bool BlockSet::covers(const Cell& cell) const {
-  const auto crowd = [&](int mode) { return holders(mode, cell[mode]).size(); };
-  const int quieter = crowd(0) <= crowd(1) ? 0 : 1;
-  const int mode = crowd(quieter) <= crowd(2) ? quieter : 2;
-  const int second = next(mode);
-  const int third = previous(mode);
-  return std::ranges::any_of(holders(mode, cell[mode]), [&](const Holder& holder) {
-    const Block& block = blocks_[holder.slot];
-    return std::min(holder.outlines[0] & bit_of(cell[second]),
-                    holder.outlines[1] & bit_of(cell[third])) != 0 &&
-           holds(block[second], cell[second]) && holds(block[third], cell[third]);
-  });
 }
 
 const std::vector<Index>& BlockSet::overlapping(const Block& block) {

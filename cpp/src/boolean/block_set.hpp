@@ -33,8 +33,6 @@ class BlockSet {
   void put(Index slot, Block block);
   Block take(Index slot);
 
-  [[nodiscard]] bool covers(const Cell& cell) const;
-
   /// The blocks that share a cell with this one. Valid until the next call of this or `shaded`.
   const std::vector<Index>& overlapping(const Block& block);
 

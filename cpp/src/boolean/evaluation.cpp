@@ -28,74 +28,119 @@ void check(const BooleanModel& model) {
   }
 }
 
-/// A space that has the model's indices, and no ones.
-Ones space_of(const BooleanModel& model, std::size_t lookups) {
-  Ones space;
-  for (int mode = 0; mode < 3; ++mode) {
-    IndexSet used;
-    for (const IndexSet& column : model.factors[mode]) {
-      used.insert(used.end(), column.begin(), column.end());
-    }
-    space.numbering[mode] = Numbering(std::move(used), lookups);
-  }
-  return space;
-}
-
-/// Lays out the model's blocks, calling before_put(those so far, block) for each, and returns the
-/// model's values at the cells.
-template <class BeforePut>
-std::vector<std::uint8_t> values_at(const BooleanModel& model, std::span<const Index> cells,
-                                    Context& context, BeforePut before_put) {
-  constexpr std::size_t kCellsPerTask = 4096;
-  constexpr std::size_t kMostWords = 4;
-  std::vector<std::uint8_t> values(cells.size() / 3);
-  const Ones space = space_of(model, values.size());
-  Scanner scanner(space, context);
-  BlockSet blocks(scanner);
-  for (const Cell& cell : model.core) {
-    Block block = block_at(model.factors, cell);
-    if (volume(block) == 0) continue;
+/// A model and some cells, over the indices that the model uses.
+class Reader {
+ public:
+  Reader(const BooleanModel& model, std::span<const Index> cells, Context& context)
+      : core_(model.core), cells_(cells), context_(context) {
+    check_count(cells.size() / 3);
     for (int mode = 0; mode < 3; ++mode) {
-      block[mode] = space.numbering[mode].numbers(std::move(block[mode]));
-    }
-    scanner.spend(side_lengths(block));
-    before_put(blocks, block);
-    blocks.put(blocks.slots(), std::move(block));
-  }
-  // While the blocks are few, each index gets a bit for each block that holds it.
-  const std::size_t words = (blocks.slots() + 63) / 64;
-  std::array<std::vector<std::uint64_t>, 3> bits;
-  for (int mode = 0; mode < 3 && words <= kMostWords; ++mode) {
-    bits[mode].resize(words * space.extent(mode));
-    for (Index slot = 0; slot < blocks.slots(); ++slot) {
-      for (const Index index : blocks[slot][mode]) {
-        bits[mode][words * index + slot / 64] |= 1ULL << (slot % 64);
+      IndexSet used;
+      for (const IndexSet& column : model.factors[mode]) {
+        used.insert(used.end(), column.begin(), column.end());
+      }
+      space_.numbering[mode] = Numbering(std::move(used), cells.size() / 3);
+      for (const IndexSet& column : model.factors[mode]) {
+        factors_[mode].push_back(space_.numbering[mode].numbers(column));
       }
     }
   }
-  const auto value_at = [&](const Cell& cell) {
-    if (std::ranges::min(cell) == Numbering::kUnused) return false;
-    if (words > kMostWords) return blocks.covers(cell);
-    std::uint64_t shared = 0;
-    for (std::size_t word = 0; word < words; ++word) {
-      shared |= bits[0][words * cell[0] + word] & bits[1][words * cell[1] + word] &
-                bits[2][words * cell[2] + word];
-    }
-    return shared != 0;
-  };
-  const std::size_t tasks = (values.size() + kCellsPerTask - 1) / kCellsPerTask;
-  context.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
-    const std::size_t end = std::min(values.size(), (task + 1) * kCellsPerTask);
-    for (std::size_t at = task * kCellsPerTask; at < end; ++at) {
-      Cell cell;
-      for (int mode = 0; mode < 3; ++mode) {
-        cell[mode] = space.numbering[mode].number(cells[3 * at + mode]);
+
+  /// The model's value at each of the cells.
+  std::vector<std::uint8_t> values() {
+    constexpr std::size_t kFewBlocks = 256;
+    std::vector<std::uint8_t> found(cells_.size() / 3);
+    core_.size() <= kFewBlocks ? test_each_cell(found) : scan_each_block(found);
+    return found;
+  }
+
+  /// The number of cells, anywhere, at which it is 1.
+  [[nodiscard]] std::int64_t covered() const {
+    constexpr double kMostCells = 0x1p62;
+    Scanner scanner(space_, context_);
+    BlockSet earlier(scanner);
+    double bound = 0;
+    std::int64_t count = 0;
+    for (const Cell& columns : core_) {
+      Block block = block_at(factors_, columns);
+      if (volume(block) == 0) continue;
+      if (bound += volume(block); bound > kMostCells) {
+        throw TooLarge("the model's blocks hold over 2^62 cells", bound, kMostCells);
       }
-      values[at] = value_at(cell);
+      scanner.spend(side_lengths(block));
+      count += earlier.cells_outside(block);
+      earlier.put(earlier.slots(), std::move(block));
     }
-  });
-  return values;
-}
+    return count;
+  }
+
+ private:
+  /// Calls visit(at, i, j, k) for those of a range of the cells whose indices the model uses.
+  template <class Visit>
+  void for_cells(std::size_t first, std::size_t last, Visit visit) const {
+    for (std::size_t at = first; at < last; ++at) {
+      const Index i = space_.numbering[0].number(cells_[3 * at]);
+      const Index j = space_.numbering[1].number(cells_[3 * at + 1]);
+      const Index k = space_.numbering[2].number(cells_[3 * at + 2]);
+      if (std::min(i, std::min(j, k)) != Numbering::kUnused) visit(static_cast<Index>(at), i, j, k);
+    }
+  }
+
+  /// Gives each index a bit for each block that holds it.
+  void test_each_cell(std::vector<std::uint8_t>& values) const {
+    constexpr std::size_t kCellsPerTask = 4096;
+    const std::size_t words = (core_.size() + 63) / 64;
+    std::array<std::vector<std::uint64_t>, 3> bits;
+    for (int mode = 0; mode < 3; ++mode) {
+      bits[mode].resize(words * space_.extent(mode));
+      for (std::size_t block = 0; block < core_.size(); ++block) {
+        for (const Index index : factors_[mode][core_[block][mode]]) {
+          bits[mode][words * index + block / 64] |= 1ULL << (block % 64);
+        }
+      }
+    }
+    const std::size_t tasks = (values.size() + kCellsPerTask - 1) / kCellsPerTask;
+    context_.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
+      const std::size_t end = std::min(values.size(), (task + 1) * kCellsPerTask);
+      for_cells(task * kCellsPerTask, end, [&](Index at, Index i, Index j, Index k) {
+        std::uint64_t shared = 0;
+        for (std::size_t word = 0; word < words; ++word) {
+          shared |=
+              bits[0][words * i + word] & bits[1][words * j + word] & bits[2][words * k + word];
+        }
+        values[at] = shared != 0;
+      });
+    });
+  }
+
+  /// Arranges the cells in fibres, so that each block can find its own.
+  void scan_each_block(std::vector<std::uint8_t>& values) {
+    std::vector<Numbered> asked;
+    asked.reserve(values.size());
+    for_cells(0, values.size(),
+              [&](Index at, Index i, Index j, Index k) { asked.push_back({{i, j, k}, at}); });
+    const bool sorted = std::ranges::is_sorted(asked, {}, &Numbered::cell);
+    for (int mode = 2; mode >= 0 && !sorted; --mode) {
+      context_.poll();
+      asked = sorted_by(asked, mode, space_.extent(mode));
+    }
+    space_.fibres[2] = Fibres(asked, 2, space_.extent(0));
+    Scanner scanner(space_, context_);
+    for (const Cell& columns : core_) {
+      scanner.for_ones(block_at(factors_, columns), 2, [&](Index at) { values[at] = 1; });
+    }
+    // A search finds only the first of equal cells.
+    for (std::size_t at = 1; at < asked.size(); ++at) {
+      if (asked[at].cell == asked[at - 1].cell) values[asked[at].one] = values[asked[at - 1].one];
+    }
+  }
+
+  const std::vector<Cell>& core_;
+  std::span<const Index> cells_;
+  Context& context_;
+  std::array<std::vector<IndexSet>, 3> factors_;
+  Ones space_;  ///< Has no ones, and only the fibres that a scan needs.
+};
 
 }  // namespace
 
@@ -111,16 +156,9 @@ BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor
     }
   }
   Context context(control);
-  constexpr double kMostCells = 0x1p62;
-  double cells = 0;
-  std::int64_t covered = 0;
-  const auto values =
-      values_at(model, tensor.indices(), context, [&](BlockSet& earlier, const Block& block) {
-        if (cells += volume(block); cells > kMostCells) {
-          throw TooLarge("the model's blocks hold over 2^62 cells", cells, kMostCells);
-        }
-        covered += earlier.cells_outside(block);
-      });
+  Reader reader(model, tensor.indices(), context);
+  const std::int64_t covered = reader.covered();
+  const std::vector<std::uint8_t> values = reader.values();
   const std::int64_t hits = std::ranges::count(values, 1);
   return {std::ssize(values) - hits, covered - hits};
 }
@@ -130,7 +168,7 @@ std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std
   check(model);
   if (cells.size() % 3 != 0) throw ModelError("each cell needs three indices");
   Context context(control);
-  return values_at(model, cells, context, [](BlockSet& /*earlier*/, const Block& /*block*/) {});
+  return Reader(model, cells, context).values();
 }
 
 }  // namespace tallynet

@@ -7,14 +7,7 @@
 #include "tallynet/errors.hpp"
 
 namespace tallynet::boolean {
-namespace {
 
-struct Numbered {
-  Cell cell;
-  Index one;
-};
-
-/// A stable counting sort.
 std::vector<Numbered> sorted_by(const std::vector<Numbered>& cells, int mode, std::size_t extent) {
   std::vector<Index> starts(extent + 1);
   for (const Numbered& item : cells) ++starts[item.cell[mode] + 1];
@@ -24,32 +17,28 @@ std::vector<Numbered> sorted_by(const std::vector<Numbered>& cells, int mode, st
   return sorted;
 }
 
-void cut_into_fibres(const std::vector<Numbered>& sorted, int mode, Ones& ones) {
-  Fibres& fibres = ones.fibres[mode];
-  fibres.slice_starts.assign(ones.extent(next(mode)) + 1, 0);
-  fibres.entries.reserve(sorted.size());
+Fibres::Fibres(const std::vector<Numbered>& sorted, int mode, std::size_t slices)
+    : slice_starts(slices + 1) {
+  entries.reserve(sorted.size());
   Index slice = -1;
   for (const auto& [cell, one] : sorted) {
-    if (cell[next(mode)] != slice || cell[previous(mode)] != fibres.heads.back().key) {
+    if (cell[next(mode)] != slice || cell[previous(mode)] != heads.back().key) {
       slice = cell[next(mode)];
-      ++fibres.slice_starts[slice + 1];
-      fibres.heads.push_back({cell[previous(mode)], static_cast<Index>(fibres.entries.size())});
+      ++slice_starts[slice + 1];
+      heads.push_back({cell[previous(mode)], static_cast<Index>(entries.size())});
     }
-    fibres.entries.push_back({cell[mode], one});
+    entries.push_back({cell[mode], one});
   }
-  fibres.heads.push_back({0, ones.count()});
-  for (Index fibre = 0; fibre < fibres.count(); ++fibre) {
-    for (const Entry& entry : fibres[fibre]) {
-      One& one = ones.all[entry.one];
-      one.fibre[mode] = fibre;
-      one.crowd[mode] = std::min<std::size_t>(fibres[fibre].size(), 255);
-    }
-  }
-  std::partial_sum(fibres.slice_starts.begin(), fibres.slice_starts.end(),
-                   fibres.slice_starts.begin());
+  heads.push_back({0, static_cast<Index>(entries.size())});
+  std::partial_sum(slice_starts.begin(), slice_starts.end(), slice_starts.begin());
 }
 
-}  // namespace
+void check_count(std::size_t cells) {
+  constexpr double kMostCells = std::numeric_limits<Index>::max();
+  if (const auto given = static_cast<double>(cells); given >= kMostCells) {
+    throw TooLarge("a Boolean model takes fewer than 2^31 - 1 ones or cells", given, kMostCells);
+  }
+}
 
 void check_order(const SparseTensor& tensor) {
   if (tensor.order() != 3) {
@@ -60,10 +49,7 @@ void check_order(const SparseTensor& tensor) {
 
 Ones::Ones(const SparseTensor& tensor, Context& context) {
   check_order(tensor);
-  constexpr double kMostOnes = std::numeric_limits<Index>::max();
-  if (const auto given = static_cast<double>(tensor.nonzeros()); given >= kMostOnes) {
-    throw TooLarge("a Boolean tensor must have fewer than 2^31 - 1 ones", given, kMostOnes);
-  }
+  check_count(tensor.nonzeros());
   const Index* indices = tensor.indices().data();
   all.resize(tensor.nonzeros());
   for (int mode = 0; mode < 3; ++mode) {
@@ -80,7 +66,13 @@ Ones::Ones(const SparseTensor& tensor, Context& context) {
   for (Index one = 0; one < count(); ++one) cells[one] = {all[one].cell, one};
   for (int mode = 2; mode >= 0; --mode) {
     context.poll();
-    cut_into_fibres(cells, mode, *this);
+    const Fibres& along = fibres[mode] = Fibres(cells, mode, extent(next(mode)));
+    for (Index fibre = 0; fibre < along.count(); ++fibre) {
+      for (const Entry& entry : along[fibre]) {
+        all[entry.one].fibre[mode] = fibre;
+        all[entry.one].crowd[mode] = std::min<std::size_t>(along[fibre].size(), 255);
+      }
+    }
     context.poll();
     if (mode > 0) cells = sorted_by(cells, mode, extent(mode));
   }

@@ -26,8 +26,20 @@ std::size_t for_entries(const Placed& wanted, std::span<const Entry> fibre, Visi
       [&](Index /*place*/, const Entry& entry) { visit(entry); });
 }
 
+struct Numbered {
+  Cell cell;
+  Index one;
+};
+
+/// A stable counting sort.
+std::vector<Numbered> sorted_by(const std::vector<Numbered>& cells, int mode, std::size_t extent);
+
 /// The fibres along one mode, sorted by their index in the next mode, then in the previous one.
 struct Fibres {
+  Fibres() = default;
+  /// The cells come in that order, and the next mode has `slices` indices.
+  Fibres(const std::vector<Numbered>& sorted, int mode, std::size_t slices);
+
   struct Head {
     Index key;  ///< The fibre's index in the previous mode.
     Index start;
@@ -48,6 +60,7 @@ struct One {
   std::array<std::uint8_t, 3> crowd;  ///< Each fibre's length, up to 255; spares a cache miss.
 };
 
+void check_count(std::size_t cells);
 void check_order(const SparseTensor& tensor);
 
 /// Indices here, and in all that is built on this, are those that `numbering` gives.
@@ -100,7 +113,11 @@ class Scanner {
   void for_ones(const Block& block, Visit visit) {
     // The ones are numbered along the last mode, so that way suits the cache.
     const int longest = longest_mode(block);
-    const int mode = 2 * block[2].size() > block[longest].size() ? 2 : longest;
+    for_ones(block, 2 * block[2].size() > block[longest].size() ? 2 : longest, visit);
+  }
+
+  template <class Visit>
+  void for_ones(const Block& block, int mode, Visit visit) {
     const Placed side = place(block[mode], mode);
     for_fibres(block, mode, [&](Index fibre) {
       steps += for_entries(side, ones.fibres[mode][fibre], [&](Entry entry) { visit(entry.one); });

@@ -18,7 +18,25 @@ struct Candidate {
   auto operator<=>(const Candidate&) const = default;
 };
 
-using Queue = std::priority_queue<Candidate>;
+/// The best candidate first. A heap of all the fibres would miss the cache at every step, so only
+/// the candidates that return go on one.
+class Queue {
+ public:
+  explicit Queue(std::vector<Candidate> candidates) : fresh_(std::move(candidates)) {
+    std::ranges::stable_sort(fresh_, {}, &Candidate::gain);
+  }
+  [[nodiscard]] bool empty() const { return fresh_.empty() && returned_.empty(); }
+  [[nodiscard]] Candidate top() const { return fresh_leads() ? fresh_.back() : returned_.top(); }
+  void pop() { fresh_leads() ? fresh_.pop_back() : returned_.pop(); }
+  void push(const Candidate& candidate) { returned_.push(candidate); }
+
+ private:
+  [[nodiscard]] bool fresh_leads() const {
+    return returned_.empty() || (!fresh_.empty() && returned_.top() < fresh_.back());
+  }
+  std::vector<Candidate> fresh_;
+  std::priority_queue<Candidate> returned_;
+};
 
 double gain_alone(const Cover& cover, const DenseBlock& block) {
   return cover.gain({block.ones, static_cast<std::int64_t>(volume(block.sides))});
@@ -41,7 +59,7 @@ bool falls_behind(const Queue& queue, double gain) {
 }  // namespace
 
 void choose_blocks(Components& model, const std::vector<DenseBlock>& blocks) {
-  Queue queue;
+  Queue queue(std::vector<Candidate>{});
   for (Index number = 0; number < std::ssize(blocks); ++number) {
     queue.push({gain_alone(model.cover, blocks[number]), number, kBlock});
   }
@@ -78,7 +96,7 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
       candidates.push_back({shaken(fibre_gain(mode, fibre)), fibre, mode});
     }
   }
-  Queue queue({}, std::move(candidates));
+  Queue queue(std::move(candidates));
   // Once this many steps have gone on refits that added nothing, a candidate is refitted only if it
   // pays, and is the best, as it stands.
   double patience = 1e7 + 5.0 * ones.count();
@@ -109,13 +127,14 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
         if (!model.pays(block, as_is) || requeue(block, as_is)) continue;
       }
     } else {
-      if (cover.open_in(kind, number).count < 2) continue;
+      const Index open = cover.open_in(kind, number).count;
+      if (open < 2 || !might_pay(one_cell, open)) continue;
       if (const double gain = fibre_gain(kind, number); falls_behind(queue, gain * (1 + jitter))) {
         queue.push({gain, number, kind});
         continue;
       }
       block = open_part(cover, kind, number);
-      if (!might_pay(block, std::ssize(block[kind]))) continue;
+      if (!might_pay(block, open)) continue;
     }
     const std::size_t steps_before = cover.scanner.steps;
     const Tally open = alternate(cover, block, longest_mode(block));

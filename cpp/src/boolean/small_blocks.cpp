@@ -54,7 +54,7 @@ bool extend(Scanner& scanner, Block& block, int mode) {
   scanner.for_fibres(block, mode,
                      [&](Index fibre) { fibres.push_back(scanner.ones.fibres[mode][fibre]); });
   std::ranges::sort(fibres, {}, &std::span<const Entry>::size);
-  if (fibres[0].size() > 4 * kCrowd) return false;
+  if (fibres[0].size() > kCrowd) return false;
   IndexSet common;
   for (const Entry& entry : fibres[0]) common.push_back(entry.index);
   for (std::size_t at = 1; at < fibres.size() && common.size() > block[mode].size(); ++at) {
