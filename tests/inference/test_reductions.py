@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import tallynet as tn
+from inference.generator import Recipe
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -39,19 +40,43 @@ def test_counts_nested_in_a_wide_one(seed):
     assert net.mpe(evidence).log_probability == pytest.approx(math.log(weights.max()), rel=1e-12)
 
 
-def test_barren_targets_that_no_single_plan_could_hold():
+@pytest.mark.parametrize("findings", [150, 8000], ids=["plans are kept", "too many to keep"])
+def test_barren_targets_that_no_single_plan_could_hold(findings):
     rng = np.random.default_rng(0)
     net = tn.Network()
     causes = [net.add(f"d{i}", tn.Bernoulli(rng.uniform(0.01, 0.1))) for i in range(80)]
-    for at in range(150):
+    for at in range(findings):
         links = {cause: rng.uniform(0.2, 0.9) for cause in rng.choice(causes, 9).tolist()}
         net.add(f"f{at}", tn.NoisyOr(links, leak=0.01))
     evidence = {f"f{at}": at % 2 for at in range(12)}
     posterior = net.infer(evidence, memory=1 << 26)
-    for name in net.variables[::7]:
+    for name in net.variables[:: findings // 20]:
         if name not in evidence:
             both = net.infer(evidence | {name: 1}, targets=[]).log_evidence
             assert posterior[name][1] == pytest.approx(math.exp(both - posterior.log_evidence))
+
+
+def scattered(seed):
+    """Any kind of node, with its parents anywhere before it."""
+    recipe = Recipe([seed, 6])
+    while len(recipe.kinds) < 500:
+        small = [name for name, states in recipe.states.items() if len(states) < 5]
+        parents = recipe.some(small, 1, 4) if len(small) > 100 and recipe.sometimes(0.8) else []
+        recipe.add(*(recipe.gate if parents and recipe.sometimes(0.4) else recipe.table)(parents))
+    return recipe
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_groups_of_barren_targets_match_single_targets(seed):
+    """A single target is never split off. From the second case on, states are left to the run."""
+    recipe = scattered(seed)
+    net, observed = recipe.net, recipe.some(recipe.states, 14, 14)
+    for case in net.sample(4, targets=observed).to_frame().to_dict("records"):
+        case[observed[0]] = tn.Likelihood(recipe.rng.uniform(0.1, 1, len(net.states(observed[0]))))
+        posterior = net.infer(case)
+        for name in recipe.some(recipe.states, 60, 60):
+            assert_allclose(posterior[name], net.infer(case, [name])[name], rtol=1e-9, err_msg=name)
+    assert len(net.plan(case).order) < len(net) / 2, "the costliest plan is of one group"
 
 
 def test_widely_spaced_weights_cost_no_more_than_their_table():
