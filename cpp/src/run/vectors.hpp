@@ -1,0 +1,91 @@
+// The vectors of one instruction set. Only for *.isa.cpp files.
+#pragma once
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "run/run_kernel.hpp"
+
+namespace tallynet::engine::TALLYNET_ISA {
+
+#if defined(__AVX512F__)
+constexpr std::size_t kWidth = 8;
+constexpr std::size_t kVectors = 4;  // With four copies, half the registers accumulate.
+#elif defined(__AVX2__)
+constexpr std::size_t kWidth = 4;
+constexpr std::size_t kVectors = 2;
+#else
+constexpr std::size_t kWidth = 2;
+constexpr std::size_t kVectors = 2;
+#endif
+
+using Vector = double __attribute__((vector_size(kWidth * sizeof(double))));
+
+/// Whole vectors.
+struct Full {
+  static Vector load(const double* from) {
+    Vector value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  }
+  static void store(double* to, Vector value) { std::memcpy(to, &value, sizeof value); }
+};
+
+/// The first lanes of a vector; the others read as zero and are not touched.
+struct Partial {
+#if defined(__AVX512F__)
+  explicit Partial(std::size_t lanes) : mask((1U << lanes) - 1) {}
+  Vector load(const double* from) const { return _mm512_maskz_loadu_pd(mask, from); }
+  void store(double* to, Vector value) const { _mm512_mask_storeu_pd(to, mask, value); }
+  __mmask8 mask;
+#elif defined(__AVX2__)
+  explicit Partial(std::size_t lanes)
+      : mask(_mm256_cmpgt_epi64(_mm256_set1_epi64x(lanes), _mm256_setr_epi64x(0, 1, 2, 3))) {}
+  Vector load(const double* from) const { return _mm256_maskload_pd(from, mask); }
+  void store(double* to, Vector value) const { _mm256_maskstore_pd(to, mask, value); }
+  __m256i mask;
+#else
+  explicit Partial(std::size_t /*lanes*/) {}
+  static Vector load(const double* from) { return Vector{*from, 0}; }
+  static void store(double* to, Vector value) { *to = value[0]; }
+#endif
+};
+
+inline Vector broadcast(double value) { return value - Vector{}; }
+
+/// Swaps rows with columns, in one round for each bit of an index.
+template <std::size_t Half = 1>
+[[gnu::always_inline]] inline void transpose(Vector (&square)[kWidth]) {
+  if constexpr (Half < kWidth) {
+    const auto interleave = [&]<std::size_t... I>(std::size_t row,
+                                                  std::index_sequence<I...> /*lanes*/) {
+      const Vector a = square[row];
+      const Vector b = square[row + Half];
+      square[row] = __builtin_shufflevector(a, b, ((I & Half) == 0 ? I : kWidth + I - Half)...);
+      square[row + Half] =
+          __builtin_shufflevector(a, b, ((I & Half) == 0 ? I + Half : kWidth + I)...);
+    };
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < kWidth; ++row) {
+      if ((row & Half) == 0) interleave(row, std::make_index_sequence<kWidth>());
+    }
+    transpose<2 * Half>(square);
+  }
+}
+
+template <bool Maximises>
+double across_lanes(Vector values) {
+  double lanes[kWidth];
+  Full::store(lanes, values);
+  for (std::size_t half = kWidth / 2; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) accumulate<Maximises>(lanes[i], lanes[i + half]);
+  }
+  return lanes[0];
+}
+
+}  // namespace tallynet::engine::TALLYNET_ISA
