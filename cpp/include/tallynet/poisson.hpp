@@ -43,7 +43,7 @@ struct PoissonOptions {
   /// others. Default: 10, or 4 past 500,000 nonzeros; 0 past rank 256 or without acceleration.
   std::optional<int> regroupings;
   /// Passes over all modes in one start. Regrouping takes at most half of them.
-  int max_iterations = 1500;
+  int max_iterations = 5000;
   /// Updates of a mode in each pass of the multiplicative method; 1 is Lee and Seung's algorithm.
   int inner_iterations = 10;
   /// A start has converged when no entry violates the KKT conditions by this much, and stalled

@@ -7,7 +7,7 @@
 namespace tallynet::poisson {
 namespace {
 
-constexpr double kMostMomentum = 0.95;
+constexpr double kMostMomentum = 0.99;
 
 }  // namespace
 
@@ -59,7 +59,7 @@ double Descent::update_plainly(std::size_t mode) {
 }
 
 void Descent::iterate_with_momentum() {
-  const double momentum = streak_ == 0 ? 0 : std::min(speed_ / (speed_ + 2), kMostMomentum);
+  const double momentum = streak_ == 0 ? 0 : std::min(speed_ / (speed_ + 1), kMostMomentum);
   spare_.weights = state_.weights;
   violation_ = 0;
   for (std::size_t mode = 0; mode < state_.factors.size(); ++mode) {
@@ -67,6 +67,11 @@ void Descent::iterate_with_momentum() {
     const Step step{false, momentum, streak_ == 0, &boosts_[mode]};
     violation_ = std::max(violation_, updater_.update(state_, mode, step, spare_.factors[mode]));
     updater_.accept(state_, mode, spare_.factors[mode]);
+  }
+  // Momentum comes after the whole sweep. Were a mode to see another's, it would correct the
+  // overshoot in each component's mass, overshoot that in turn, and so swing ever wider.
+  for (std::size_t mode = 0; mode < state_.factors.size() && streak_ > 0; ++mode) {
+    updater_.boost(state_, mode, boosts_[mode]);
   }
   const double reached = updater_.measure_objective(state_);
   double total = 0;

@@ -7,6 +7,9 @@ namespace {
 
 using namespace lanes;
 
+/// How much longer than the plain update a step is. Full momentum is stable up to a third.
+constexpr double kOverstep = 0.3;
+
 /// For positive normal numbers: x = 2^k m with m near 1, and ln m = 2 atanh((m - 1) / (m + 1)).
 Vector logarithm(Vector x) {
   constexpr std::uint64_t kOne = 0x3ff0000000000000;
@@ -63,11 +66,14 @@ double update_rows(const poisson::UpdateTask& given) {
       violation = larger(violation, larger(phi - 1, smaller(events, 1 - phi)));
       Vector next = entry * phi;
       if (task.boosts != nullptr) {
+        Vector step = phi;
+        if (!task.from_rest) {
+          const Vector further = 1 + kOverstep * smaller(phi - 1, all(1));
+          next *= further;
+          step *= further * load(task.boosts + at);
+        }
         // A bounded rational stand-in for step^momentum: Nesterov's method on the logarithms.
-        const Vector step = task.from_rest ? phi : phi * load(task.boosts + at);
-        const Vector boost = smaller((less + more * step) / (more + less * step), all(2));
-        store(task.boosts + at, boost);
-        next *= boost;
+        store(task.boosts + at, smaller((less + more * step) / (more + less * step), all(2)));
       }
       // The curvature is at most phi^2 / (the least count), so this is short of a Newton step.
       const Vector inverse = 1 / larger(phi, all(1));
@@ -83,6 +89,20 @@ double update_rows(const poisson::UpdateTask& given) {
     largest = violation[lane] > largest ? violation[lane] : largest;
   }
   return largest;
+}
+
+void boost_rows(const poisson::UpdateTask& given) {
+  const poisson::UpdateTask task = given;
+  for (std::size_t column = 0; column < task.stride; column += kLanes) {
+    const Vector floor = load(task.rescale + column) > 0 ? all(task.floor) : Vector{};
+    Vector sum{};
+    for (std::size_t at = column; at < task.count * task.stride; at += task.stride) {
+      const Vector next = larger(load(task.rows + at) * load(task.boosts + at), floor);
+      store(task.updated + at, next);
+      sum += next;
+    }
+    store(task.column_sums + column, sum);
+  }
 }
 
 double sum_logs(const double* weights, const double* values, std::size_t count) {

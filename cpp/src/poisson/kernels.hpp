@@ -43,7 +43,7 @@ struct UpdateTask {
   double lift_unit;        ///< In events.
   double momentum;
   bool from_rest;       ///< Ignore what `boosts` holds.
-  double* boosts;       ///< In and out: the factor by which momentum moved each entry. May be null.
+  double* boosts;       ///< In and out: the factor by which momentum moves each entry. May be null.
   double* updated;      ///< Out.
   double* column_sums;  ///< Out, of `updated`.
 };
@@ -63,6 +63,8 @@ TALLYNET_DECLARE_PER_ISA(void sum_packed_ratios(const poisson::RatioTask& task, 
                                                 double* packed))
 /// One multiplicative update. Returns the largest KKT violation before it.
 TALLYNET_DECLARE_PER_ISA(double update_rows(const poisson::UpdateTask& task))
+/// Multiplies each entry by its boost.
+TALLYNET_DECLARE_PER_ISA(void boost_rows(const poisson::UpdateTask& task))
 /// The sum of weights[i] * ln(values[i]), for positive values.
 TALLYNET_DECLARE_PER_ISA(double sum_logs(const double* weights, const double* values,
                                          std::size_t count))

@@ -84,7 +84,9 @@ double Updater::measure_objective(const State& state) {
   return objective;
 }
 
-double Updater::update(const State& state, std::size_t mode, const Step& step, Factor& next) {
+template <class Kernel>
+double Updater::rewrite(const State& state, std::size_t mode, const Step& step, Factor& next,
+                        const Kernel& kernel) {
   const auto rows = layout_.modes[mode].rows();
   const auto task_rows = std::max<std::size_t>(kTaskEntries / state.stride, 16);
   const auto tasks = pieces(rows, task_rows);
@@ -99,9 +101,21 @@ double Updater::update(const State& state, std::size_t mode, const Step& step, F
     work.boosts = step.boosts == nullptr ? nullptr : step.boosts->data() + at;
     work.updated = &next.rows[at];
     work.column_sums = &task_rows_[task * state.stride];
-    task_results_[task] = TALLYNET_FOR_ACTIVE_ISA(update_rows(work));
+    task_results_[task] = kernel(work);
   });
   return collect(state.stride, next);
+}
+
+double Updater::update(const State& state, std::size_t mode, const Step& step, Factor& next) {
+  return rewrite(state, mode, step, next,
+                 [](const UpdateTask& work) { return TALLYNET_FOR_ACTIVE_ISA(update_rows(work)); });
+}
+
+void Updater::boost(State& state, std::size_t mode, Rows& boosts) {
+  rewrite(state, mode, {.boosts = &boosts}, state.factors[mode], [](const UpdateTask& work) {
+    TALLYNET_FOR_ACTIVE_ISA(boost_rows(work));
+    return 0.0;
+  });
 }
 
 bool Updater::rows_are_short(const State& state, std::size_t mode) const {

@@ -23,6 +23,8 @@ class Updater {
 
   /// Writes the measured mode's next factor to `next`, and returns the KKT violation before it.
   double update(const State& state, std::size_t mode, const Step& step, Factor& next);
+  /// Multiplies a factor by the boosts that its last update left.
+  void boost(State& state, std::size_t mode, Rows& boosts);
   /// Whether `update_blocks` can cut the mode into enough blocks of a fair size.
   [[nodiscard]] bool rows_are_short(const State& state, std::size_t mode) const;
   /// Several plain updates of each block of rows in turn, while its cells are in the cache. Needs
@@ -36,6 +38,10 @@ class Updater {
 
  private:
   double pass(const State& state, std::size_t mode, bool with_logs);
+  /// Runs a kernel over the factor's rows, and returns its largest result.
+  template <class Kernel>
+  double rewrite(const State& state, std::size_t mode, const Step& step, Factor& next,
+                 const Kernel& kernel);
   /// Makes room for a mode's sums and for what its tasks return.
   void prepare(const State& state, std::size_t mode, std::size_t tasks);
   Rows& scratch(int worker, std::size_t size);
