@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness import Peer, Settings, best_time, report
+import tallynet as tn
+from harness import Peer, best_time, report
 
 RANK = 8
 MODES = ("user", "item", "day")
 
 
 class Log(NamedTuple):
-    name: str
     shape: tuple[int, ...]
     events: np.ndarray  # A row of indices for each.
     factors: list[np.ndarray]  # Those that the events were drawn from.
+
+    def tensor(self) -> tn.SparseTensor:
+        return tn.SparseTensor(self.events, shape=self.shape)
 
     def labels(self) -> list[list[str]]:
         sizes = zip(MODES, self.shape, strict=True)
@@ -28,11 +31,11 @@ class Log(NamedTuple):
         return {mode: np.array(labels, object)[indices] for mode, labels, indices in modes}
 
 
-def planted(name: str, shape: tuple[int, ...], events: int, settings: Settings) -> Log:
-    """Events drawn from sparse random factors; the scale multiplies their number."""
-    rng = np.random.default_rng(settings.seed)
-    factors = [rng.dirichlet(np.full(size, 0.1), RANK).T for size in shape]
-    sizes = rng.multinomial(events * settings.scale, rng.dirichlet(np.full(RANK, 5)))
+def planted(shape: tuple[int, ...], events: int, seed: int = 0, rank: int = RANK) -> Log:
+    """Events drawn from sparse random factors."""
+    rng = np.random.default_rng(seed)
+    factors = [rng.dirichlet(np.full(size, 0.1), rank).T for size in shape]
+    sizes = rng.multinomial(events, rng.dirichlet(np.full(rank, 5)))
     columns = [
         np.concatenate(
             [
@@ -43,7 +46,7 @@ def planted(name: str, shape: tuple[int, ...], events: int, settings: Settings) 
         for factor in factors
     ]
     order = rng.permutation(sizes.sum())
-    return Log(name, shape, np.column_stack([column[order] for column in columns]), factors)
+    return Log(shape, np.column_stack([column[order] for column in columns]), factors)
 
 
 def values_at(indices, model):
@@ -53,6 +56,14 @@ def values_at(indices, model):
 
 def objective(tensor, model):
     return model.weights.sum() - tensor.values @ np.log(values_at(tensor.indices, model))
+
+
+def factor_match(model, truth):
+    """For each true component, its likeness to the nearest of ours, from 0 to 1."""
+    match = 1
+    for ours, true in zip(model.factors, truth, strict=True):
+        match *= (ours / np.linalg.norm(ours, axis=0)).T @ (true / np.linalg.norm(true, axis=0))
+    return match.max(axis=0)
 
 
 def durably(path, write):

@@ -13,7 +13,7 @@ import pyttb
 
 import tallynet as tn
 from harness import Baseline, Peer, Settings, Size, best_time, command, report
-from suites._events import RANK, objective, planted, race
+from suites._events import RANK, factor_match, objective, planted, race
 
 PASSES = 3
 # pyttb's update takes time in proportion to the nonzeros, so it is timed on about this many.
@@ -77,13 +77,6 @@ def whole_fit(name, tensor, start, settings):
     return seconds, model
 
 
-def factor_match(model, truth):
-    match = 1
-    for ours, true in zip(model.factors, truth, strict=True):
-        match *= (ours / np.linalg.norm(ours, axis=0)).T @ (true / np.linalg.norm(true, axis=0))
-    return match.max(axis=0).mean()
-
-
 def around_the_fit(name, tensor, one_fit, settings):
     size, rng = Size(tensor.nnz, "nonzeros"), np.random.default_rng(settings.seed)
 
@@ -131,10 +124,10 @@ def run(settings: Settings) -> None:
         ("large", (5000, 3000, 400), 300_000),
     ):
         if settings.only in name:
-            log = planted(name, shape, events, settings)
-            tensor = tn.SparseTensor(log.events, shape=shape)
+            log = planted(shape, events * settings.scale, settings.seed)
+            tensor = log.tensor()
             seconds, model = whole_fit(name, tensor, random_start(tensor, RANK, settings), settings)
-            assert factor_match(model, log.factors) > 0.95
+            assert factor_match(model, log.factors).mean() > 0.95
             around_the_fit(name, tensor, Baseline("one whole fit", seconds), settings)
     for path in settings.data("tensors/*.tns.gz"):
         if settings.only in (name := path.name.removesuffix(".tns.gz")):

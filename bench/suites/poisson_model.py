@@ -14,7 +14,7 @@ from harness import Baseline, Settings, Size, best_time, report
 from suites._events import MODES, RANK, durably, objective, planted, race, values_at
 
 
-def predictions(log, tensor, model):
+def predictions(name, log, tensor, model):
     size, frame = Size(len(log.events), "events"), pd.DataFrame(log.columns())
     slices = list(map(pd.Index, model.labels))
 
@@ -27,7 +27,7 @@ def predictions(log, tensor, model):
         ("a DataFrame", frame, "pandas, NumPy", pandas),
     ):
         race(
-            f"{log.name}: predict at {what}",
+            f"{name}: predict at {what}",
             size,
             lambda cells=cells: model.predict(cells, threads=1),
             lambda found: np.allclose(found, values_at(log.events, model), atol=0),
@@ -35,7 +35,7 @@ def predictions(log, tensor, model):
             theirs,
         )
     race(
-        f"{log.name}: objective on a tensor",
+        f"{name}: objective on a tensor",
         size,
         lambda: model.objective_on(tensor, threads=1),
         lambda found: math.isclose(found, model.objective, rel_tol=1e-9),
@@ -97,7 +97,15 @@ def files(name, model, size, folder):
     )
 
     def save_in_numpy(stream):
-        np.savez(stream, model.weights, *model.factors, *map(np.array, model.labels))
+        np.savez(
+            stream,
+            model.weights,
+            model.history,
+            model.seconds,
+            model.start_objectives,
+            *model.factors,
+            *map(np.array, model.labels),
+        )
 
     def load_in_numpy():
         with np.load(folder / "numpy.npz") as saved:
@@ -132,10 +140,10 @@ def run(settings: Settings) -> None:
     ):
         if settings.only not in name:
             continue
-        log = planted(name, (users * settings.scale, items, 365), events, settings)
+        log = planted((users * settings.scale, items, 365), events * settings.scale, settings.seed)
         tensor = tn.SparseTensor(log.events, modes=MODES, labels=log.labels())
         model = tn.cp_apr(tensor, RANK, init=log.factors, max_iterations=1)
-        predictions(log, tensor, model)
+        predictions(name, log, tensor, model)
         size = Size(sum(model.shape), "labels")
         with tempfile.TemporaryDirectory() as folder:
             views(name, model, size, Path(folder))

@@ -26,7 +26,7 @@ def count_cells(events, shape):
     return np.unravel_index(cells, shape), counts
 
 
-def from_events(log, folder):
+def from_events(name, log, folder):
     size, columns, path = Size(len(log.events), "events"), log.columns(), folder / "events.csv"
     frame = pd.DataFrame(columns)
     pl.DataFrame(columns).write_csv(path)
@@ -42,7 +42,7 @@ def from_events(log, folder):
         return table.group_by(list(columns)).len()
 
     race(
-        f"{log.name}: read a CSV of events",
+        f"{name}: read a CSV of events",
         size,
         lambda: tn.read_tensor(path),
         holds_the_events,
@@ -50,7 +50,7 @@ def from_events(log, folder):
         polars,
     )
     race(
-        f"{log.name}: from a DataFrame",
+        f"{name}: from a DataFrame",
         size,
         lambda: tn.as_tensor(frame),
         holds_the_events,
@@ -58,9 +58,9 @@ def from_events(log, folder):
         lambda: frame.value_counts(sort=False),
     )
     race(
-        f"{log.name}: from coordinates",
+        f"{name}: from coordinates",
         size,
-        lambda: tn.SparseTensor(log.events, shape=log.shape),
+        log.tensor,
         lambda found: np.array_equal(found.indices.T, cells) and (found.values == counts).all(),
         "NumPy",
         lambda: count_cells(log.events, log.shape),
@@ -140,8 +140,8 @@ def conversions(name, tensor):
 
 
 def dense_arrays(name, shape, settings):
-    log = planted(name, (shape[0] * settings.scale, *shape[1:]), np.prod(shape) // 30, settings)
-    tensor = tn.SparseTensor(log.events, shape=log.shape)
+    shape = (shape[0] * settings.scale, *shape[1:])
+    tensor = planted(shape, np.prod(shape) // 30, settings.seed).tensor()
     coo = sparse.coo_array((tensor.values, tuple(tensor.indices.T)), tensor.shape)
     dense = coo.toarray()
     size = Size(dense.size, "cells")
@@ -171,11 +171,11 @@ def run(settings: Settings) -> None:
     ):
         if settings.only not in name:
             continue
-        log = planted(name, shape, events, settings)
+        log = planted(shape, events * settings.scale, settings.seed)
         with tempfile.TemporaryDirectory() as folder:
-            from_events(log, Path(folder))
+            from_events(name, log, Path(folder))
             if dense_shape:
-                tensor = tn.SparseTensor(log.events, shape=shape)
+                tensor = log.tensor()
                 files(name, tensor, Path(folder))
                 conversions(name, tensor)
                 dense_arrays(name, dense_shape, settings)

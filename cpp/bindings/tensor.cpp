@@ -21,6 +21,9 @@ IndexColumn column_of(const py::array& indices, py::ssize_t cells) {
   if (indices.ndim() == 1 && indices.size() == cells &&
       indices.strides(0) % indices.itemsize() == 0) {
     const auto stride = indices.strides(0) / indices.itemsize();
+    if (py::isinstance<py::array_t<std::uint16_t>>(indices)) {
+      return {static_cast<const std::uint16_t*>(indices.data()), stride};
+    }
     if (py::isinstance<py::array_t<std::int32_t>>(indices)) {
       return {static_cast<const std::int32_t*>(indices.data()), stride};
     }
@@ -28,7 +31,7 @@ IndexColumn column_of(const py::array& indices, py::ssize_t cells) {
       return {static_cast<const std::int64_t*>(indices.data()), stride};
     }
   }
-  throw ModelError("each mode needs a 32- or 64-bit index for each cell");
+  throw ModelError("each mode needs a uint16, int32 or int64 index for each cell");
 }
 
 SparseTensor from_columns(const std::vector<py::array>& indices,

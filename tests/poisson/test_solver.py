@@ -12,8 +12,14 @@ import numpy as np
 import pytest
 
 import tallynet as tn
+from suites._events import factor_match, objective, planted
 
 METHODS = ["accelerated", "multiplicative"]
+
+
+def plant(shape, rank, events, seed=0):
+    log = planted(shape, events, seed, rank)
+    return log.tensor(), log.factors
 
 
 def products(tensor, factors, skip=None):
@@ -26,11 +32,6 @@ def phi(tensor, weights, factors, mode):
     sums = np.zeros_like(factors[mode])
     np.add.at(sums, tensor.indices[:, mode], ratios[:, None] * products(tensor, factors, mode))
     return sums
-
-
-def objective(tensor, model):
-    logs = np.log(products(tensor, model.factors) @ model.weights)
-    return model.weights.sum() - tensor.values @ logs
 
 
 def slow_iteration(tensor, weights, factors, inner):
@@ -89,7 +90,7 @@ def test_every_instruction_set_matches_numpy(isa):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_converged_fit_meets_the_kkt_conditions(plant, method):
+def test_a_converged_fit_meets_the_kkt_conditions(method):
     tensor, _ = plant((40, 30, 20), 4, 3000)
     model = tn.cp_apr(tensor, 4, method=method)
     violation = max(
@@ -141,7 +142,7 @@ def test_awkward_tensors_stay_finite(tensor, method):
         assert model.weights.sum() == pytest.approx(tensor.values.sum(), rel=1e-2, abs=0)
 
 
-def test_regrouping_leaves_a_local_optimum(plant):
+def test_regrouping_leaves_a_local_optimum():
     tensor, truth = plant((60, 50, 40), 6, 20_000)
     doubled = [factor[:, [0, 0, 0, 1, 2, 3]] for factor in truth]
     stuck = tn.cp_apr(tensor, 6, init=doubled, method="multiplicative", max_iterations=20)
@@ -151,23 +152,20 @@ def test_regrouping_leaves_a_local_optimum(plant):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_planted_factors_and_their_rank_are_recovered(plant, seed):
+def test_planted_factors_and_their_rank_are_recovered(seed):
     tensor, truth = plant((200, 150, 100), 8, 100_000, seed)
-    match = 1
-    for ours, theirs in zip(tn.cp_apr(tensor, 8).factors, truth, strict=True):
-        match *= (ours / np.linalg.norm(ours, axis=0)).T @ (theirs / np.linalg.norm(theirs, axis=0))
-    assert match.max(axis=0).min() > 0.95
+    assert factor_match(tn.cp_apr(tensor, 8), truth).min() > 0.95
     assert tn.choose_rank(tensor, range(6, 11), seed=seed).rank == 8
 
 
 @pytest.mark.parametrize("options", [{}, {"starts": 4}, {"method": "multiplicative"}])
-def test_threads_do_not_change_the_answer(plant, options):
+def test_threads_do_not_change_the_answer(options):
     tensor, _ = plant((700, 300, 3), 5, 60_000)
     assert tensor.nnz > 2 * 8192
     assert_same(*(tn.cp_apr(tensor, 9, max_iterations=130, threads=n, **options) for n in (1, 3)))
 
 
-def test_an_executor_gives_the_local_answer(plant):
+def test_an_executor_gives_the_local_answer():
     tensor, _ = plant((30, 20, 10), 6, 800)
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         for starts in (5, 70):
@@ -185,22 +183,33 @@ def test_an_executor_gives_the_local_answer(plant):
     assert local.objective <= local.start_objectives.min() + 1e-9
 
 
-def test_a_fit_stops_once_its_objective_has_settled(plant):
+def test_a_fit_stops_once_its_objective_has_settled():
     tensor, _ = plant((200, 150, 100), 4, 200_000)
     # The two spare components leave flat directions, in which the tolerance is met very late.
-    model = tn.cp_apr(tensor, 6, regroupings=0, max_iterations=10_000)
+    model = tn.cp_apr(tensor, 6, regroupings=0, tolerance=1e-9)
     assert (model.stop_reason, model.converged) == ("stalled", True)
-    assert model.iterations < 5000
     further = tn.cp_apr(tensor, 6, tolerance=0, init=model, regroupings=0, max_iterations=200)
     assert (further.stop_reason, further.converged) == ("max_iterations", False)
     assert further.objective == pytest.approx(model.objective, abs=0.01)
+
+
+def test_momentum_does_not_swing_between_the_modes():
+    tensor, _ = plant((300, 200), 8, 50_000)
+    model = tn.cp_apr(tensor, 10, regroupings=0)
+    assert model.stop_reason == "converged"
+    assert np.mean(np.diff(model.history) == 0) < 0.06  # The share of iterations that were undone.
+
+
+def test_even_noise_is_fitted_to_the_end():
+    noise = np.random.default_rng(0).integers(0, (60, 60, 40), (15_000, 3))
+    assert tn.cp_apr(tn.SparseTensor(noise), 8).converged
 
 
 ENDLESS = {"tolerance": 0, "max_iterations": 10**9}
 
 
 @pytest.mark.parametrize("starts", [1, 1000])
-def test_the_time_limit_stops_a_fit_that_reports_progress(plant, starts):
+def test_the_time_limit_stops_a_fit_that_reports_progress(starts):
     tensor, _ = plant((200, 150, 100), 8, 50_000)
     seen = []
     model = tn.cp_apr(
@@ -214,7 +223,7 @@ def test_the_time_limit_stops_a_fit_that_reports_progress(plant, starts):
 @pytest.mark.parametrize(
     "options", [{}, {"starts": 4}, {"method": "multiplicative", "inner_iterations": 10**9}]
 )
-def test_ctrl_c_stops_a_fit(plant, options):
+def test_ctrl_c_stops_a_fit(options):
     tensor, _ = plant((200, 150, 100), 8, 50_000)
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     began = time.monotonic()

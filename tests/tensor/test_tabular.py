@@ -66,6 +66,12 @@ def test_an_unnamed_column_does_not_hide_the_header(saved, names):
     )
 
 
+def test_only_the_wanted_columns_are_kept(saved):
+    with open_table(saved(CLEAN)) as table:
+        (chunk,) = table.chunks([2, 0])
+    assert [column.cells() for column in chunk.columns] == [["7", "8", "7"], ["ann", "NA", "zoë"]]
+
+
 def test_rows_of_empty_cells_can_be_kept(saved):
     assert read(saved("a,b\n,\n\n1,2\n"), keep_empty_rows=True)[1:] == (
         [["", ""], ["1", "2"]],
@@ -96,7 +102,7 @@ def test_errors_name_the_cause(saved, text, message):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_agrees_with_the_csv_module_across_blocks(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(_text, "_BLOCK_CHARACTERS", 300)
+    monkeypatch.setattr(_text, "_BLOCK_CHARACTERS", 100)
     draw = random.Random(seed)
     rows = [
         ["x" + "".join(draw.choices('ab,;"\n é', k=draw.randrange(20))) + "y" for _ in range(3)]

@@ -1,7 +1,10 @@
 import gzip
 import pickle
+import random
+import re
 import zipfile
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -22,17 +25,31 @@ def same(a, b):
     return (a.shape, a.modes, a.labels, cells(a)) == (b.shape, b.modes, b.labels, cells(b))
 
 
-@pytest.mark.parametrize("shape", [(3, 4), (5, 1, 4), (2,) * 9, (2**31 - 1, 70_000, 3, 10**6)])
-def test_cells_are_sorted_and_added_up(shape):
+@pytest.mark.parametrize("count", [30, 500, 70_000])
+@pytest.mark.parametrize("valued", [False, True])
+@pytest.mark.parametrize(
+    "shape",
+    [(3, 4), (5, 1, 4), (2,) * 9, (900, 800, 700), (2**31 - 1,) * 2, (2**31 - 1, 70_000, 3, 10**6)],
+)
+def test_cells_are_sorted_and_added_up(shape, valued, count):
     rng = np.random.default_rng(0)
-    indices = rng.integers(0, shape, (200, len(shape)))[rng.integers(0, 200, 500)]
-    values = rng.integers(0, 3, 500)
+    # Few indices in each mode, so that cells agree in some modes and differ in the rest.
+    pools = [rng.integers(0, size, 12) for size in shape]
+    indices = np.column_stack([rng.choice(pool, count) for pool in pools])
+    values = rng.integers(0, 3, count) if valued else np.ones(count)
     expected = Counter()
     for cell, value in zip(indices.tolist(), values.tolist(), strict=True):
         expected[tuple(cell)] += value
-    assert list(cells(tn.SparseTensor(indices, values, shape)).items()) == sorted(
-        (+expected).items()
-    )
+    tensor = tn.SparseTensor(indices, values if valued else None, shape)
+    assert list(cells(tensor).items()) == sorted((+expected).items())
+    in_order, sums = zip(*sorted(expected.items()), strict=True)
+    assert same(tn.SparseTensor(in_order, sums, shape), tensor)
+
+
+@pytest.mark.parametrize("kind", ["u1", "i2", "u2", "i4", ">i4", "u4", "u8", "f2", "f8", "?"])
+def test_indices_of_any_type_and_layout(kind):
+    indices = np.array([[1, 0, 1], [0, 1, 1], [1, 0, 0]], kind)
+    assert cells(tn.SparseTensor(indices[::-1, :2])) == {(0, 1): 1, (1, 0): 2}
 
 
 @pytest.mark.parametrize(
@@ -44,6 +61,8 @@ def test_cells_are_sorted_and_added_up(shape):
         (([[0, 2]], [1], (2, 2)), tn.ModelError, "outside its size"),
         (([[0], [1]],), tn.ModelError, "from 2 to 32 modes"),
         (([[0, 0]], [1, 2]), tn.ModelError, "2 values for 1 rows"),
+        (([[0, 0]], []), tn.ModelError, "0 values for 1 rows"),
+        (([[0, 0], [0, 0]], [1e50, 1e50]), tn.ModelError, "adds up to over"),
         (([[0, 0]], ["many"]), tn.ModelError, "real numbers"),
         (([[0, 0], [1, 10**9]],), tn.TooLarge, "row 1"),
         (([[0, 0]], [1], (2, 2**60)), tn.TooLarge, "slices"),
@@ -52,6 +71,34 @@ def test_cells_are_sorted_and_added_up(shape):
 def test_bad_coordinates_are_refused(arguments, error, message):
     with pytest.raises(error, match=message):
         tn.SparseTensor(*arguments)
+
+
+FRAME = pd.DataFrame({"a": ["x", "y"], "b": ["z", "z"]})
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: tn.SparseTensor([[0, 1]], modes=3), "modes must be a list"),
+        (lambda: tn.SparseTensor([[0, 1]], labels={"a": ["x"]}), "labels must be a list"),
+        (lambda: tn.SparseTensor([[0, 1]], labels=[1, 2]), "labels must be a list"),
+        (lambda: tn.read_tensor("t.csv", 3), "columns must be a list"),
+        (lambda: tn.read_tensor("t.csv", header=0), "header must be"),
+        (lambda: tn.read_tensor("t.tns", shape=(2.5, 3)), "shape must be whole"),
+        (lambda: tn.as_tensor(FRAME, "ab"), "not the one text"),
+        (lambda: tn.as_tensor(FRAME.assign(c=[[1], [2]])), "'c' holds something"),
+        (lambda: tn.as_tensor(FRAME.assign(c=["u", ""])), "row 1: 'c' is empty"),
+        (lambda: tn.as_tensor(FRAME.assign(n=pd.Timestamp(0)), count="n"), "real numbers"),
+        (lambda: tn.as_tensor(SimpleNamespace(columns=["a", "b"])), "pandas DataFrame"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(tn.ModelError, match=message):
+        call()
+
+
+def test_a_mode_with_labels_has_as_many_slices():
+    assert tn.SparseTensor([[0, 1]], labels=[["a", "b", "c"], None]).shape == (3, 2)
 
 
 def test_a_huge_shape_is_never_made_dense():
@@ -85,6 +132,7 @@ def test_events_from_a_file_and_a_frame(tmp_path):
         ["bob", "ann", "w10", 5],
     ]
     assert tn.read_tensor(path).shape == (3, 2, 2, 4)
+    assert tn.read_tensor(path, pd.Index(["who", "n"])).ndim == 2
     assert cells(tn.read_tensor(path, ["week", 1])) == {(0, 0): 1, (0, 1): 1, (1, 0): 2}
 
 
@@ -100,6 +148,20 @@ def test_events_from_a_file_and_a_frame(tmp_path):
 )
 def test_labels_are_sorted(labels):
     assert tn.as_tensor(pd.DataFrame({"a": labels[::-1], "b": "x"})).labels[0] == labels
+
+
+@pytest.mark.parametrize("prefix", ["", "a long shared start "])
+def test_names_are_sorted_naturally(prefix):
+    draw = random.Random(0)
+    pieces = [*"a-é0019\ud800", "12345678", "same words "]
+    names = [prefix + "".join(draw.choices(pieces, k=draw.randint(1, 6))) for _ in range(3000)]
+
+    def key(name):
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(60), name), name
+
+    tensor = tn.as_tensor(pd.DataFrame({"a": names, "b": "x"}, dtype=object))
+    assert tensor.labels[0] == sorted(set(names), key=key)
+    assert dict(zip(tensor.labels[0], tensor.values, strict=True)) == Counter(names)
 
 
 def test_a_european_file_with_decomposed_accents(tmp_path):
@@ -167,10 +229,34 @@ def test_tns_with_its_labels(tmp_path):
     assert (tensor.shape, tensor.modes[0], tensor.labels[0]) == ((3, 3), "who", ["NA", "bob", "cy"])
 
 
+@pytest.mark.parametrize("ending", ["\n", " \n", "\t# note\n"])
+def test_tns_lines_read_alike_however_they_are_spaced(tmp_path, ending):
+    draw = random.Random(0)
+    rows = [
+        [*draw.choices(["1", "02", "30"], k=2), draw.choice(["7", "0", "2.5", "1e2", "9" * 20])]
+        for _ in range(300)
+    ]
+    lines = (draw.choice([" ", "\t", "  "]).join(row) + ending for row in rows)
+    (tmp_path / "t.tns").write_text("".join(lines))
+    table = np.array(rows, float)
+    assert cells(tn.read_tensor(tmp_path / "t.tns")) == cells(
+        tn.SparseTensor(table[:, :2] - 1, table[:, 2])
+    )
+
+
 def test_a_stray_index_is_refused(tmp_path):
     (tmp_path / "t.tns").write_text(f"1 1 1\n2 {2**60} 1\n")
     with pytest.raises(tn.TooLarge, match=r"t\.tns:2"):
         tn.read_tensor(tmp_path / "t.tns")
+
+
+@pytest.mark.parametrize("name", ["t.npz", "t.npz.gz"])
+@pytest.mark.parametrize("largest", [255, 256, 65_535, 65_536, 2.5])
+@pytest.mark.parametrize("labels", [["a", ""], ["two\nlines", "b"]])
+def test_saving_loses_nothing(tmp_path, name, largest, labels):
+    tensor = tn.SparseTensor([[0, int(largest)], [1, 0]], [largest, 1], labels=[labels, None])
+    tensor.save(tmp_path / name)
+    assert same(tn.read_tensor(tmp_path / name), tensor)
 
 
 def test_saving_and_pickling(tmp_path):

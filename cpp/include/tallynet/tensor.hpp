@@ -16,7 +16,7 @@ namespace tallynet {
 
 /// One mode's index of each cell: that of cell c is first[c * stride].
 struct IndexColumn {
-  std::variant<const std::int32_t*, const std::int64_t*> first;
+  std::variant<const std::uint16_t*, const std::int32_t*, const std::int64_t*> first;
   std::ptrdiff_t stride = 1;
 };
 

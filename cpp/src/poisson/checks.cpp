@@ -71,4 +71,19 @@ void check_model(const CpModel& model, const SparseTensor& tensor) {
   }
 }
 
+void check_cells(const CpModel& model, std::span<const std::int32_t> cells) {
+  const auto order = model.factors.size();
+  if (cells.size() % order != 0) {
+    throw ModelError("each cell needs " + std::to_string(order) + " indices");
+  }
+  for (std::size_t mode = 0; mode < order; ++mode) {
+    const auto slices = std::ssize(model.factors[mode]) / std::ssize(model.weights);
+    for (auto at = mode; at < cells.size(); at += order) {
+      if (cells[at] >= 0 && cells[at] < slices) continue;
+      throw ModelError("row " + std::to_string(at / order) + ": index " +
+                       std::to_string(cells[at]) + " is outside mode " + std::to_string(mode));
+    }
+  }
+}
+
 }  // namespace tallynet::poisson

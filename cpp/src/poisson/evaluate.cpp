@@ -1,9 +1,10 @@
 // A given model's values and likelihoods.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
-#include <string>
 
 #include "poisson/checks.hpp"
 #include "poisson/kernels.hpp"
@@ -15,39 +16,64 @@ namespace {
 
 constexpr std::size_t kTaskCells = 4096;
 
-std::vector<double> values_at(const CpModel& model, std::span<const std::int32_t> cells,
-                              Context& context) {
-  const auto order = model.factors.size();
+using TwoDoubles = double __attribute__((vector_size(16)));
+
+/// An `Order` of 0 leaves it to run time.
+template <std::size_t Order>
+void evaluate(const CpModel& model, const std::int32_t* cell, std::span<double> values) {
+  const auto order = Order > 0 ? Order : model.factors.size();
   const auto rank = model.weights.size();
-  std::vector<double> values(cells.size() / order);
-  context.parallel_for((values.size() + kTaskCells - 1) / kTaskCells, [&](std::size_t task, int) {
-    std::vector<double> terms(rank);
-    const auto end = std::min(values.size(), (task + 1) * kTaskCells);
-    for (auto cell = task * kTaskCells; cell < end; ++cell) {
-      const double* so_far = model.weights.data();
-      for (std::size_t mode = 0; mode < order; ++mode, so_far = terms.data()) {
-        const auto index = cells[cell * order + mode];
-        if (index < 0 || index * rank >= model.factors[mode].size()) {
-          throw ModelError("row " + std::to_string(cell) + ": index " + std::to_string(index) +
-                           " is outside mode " + std::to_string(mode));
-        }
-        const double* row = &model.factors[mode][index * rank];
-        for (std::size_t r = 0; r < rank; ++r) terms[r] = so_far[r] * row[r];
-      }
-      values[cell] = std::reduce(terms.begin(), terms.end());
+  std::vector<const double*> many(order);
+  std::array<const double*, Order> few{};
+  const double** rows = Order > 0 ? few.data() : many.data();
+  const auto terms = [&]<class Number>(std::size_t r, Number product) {
+    std::memcpy(&product, &model.weights[r], sizeof product);
+    for (std::size_t mode = 0; mode < order; ++mode) {
+      Number entries;
+      std::memcpy(&entries, rows[mode] + r, sizeof entries);
+      product *= entries;
     }
+    return product;
+  };
+  for (double& value : values) {
+    for (std::size_t mode = 0; mode < order; ++mode)
+      rows[mode] = &model.factors[mode][*cell++ * rank];
+    TwoDoubles sums{};
+    for (std::size_t r = 0; r + 1 < rank; r += 2) sums += terms(r, TwoDoubles{});
+    value = sums[0] + sums[1] + (rank % 2 == 1 ? terms(rank - 1, 0.0) : 0);
+  }
+}
+
+/// Calls use(first, values) with the model's values at each run of cells, from `first` on.
+template <class Use>
+void for_values(const CpModel& model, std::span<const std::int32_t> cells, Context& context,
+                const Use& use) {
+  const auto order = model.factors.size();
+  const auto count = cells.size() / order;
+  const auto kernel = order == 2   ? evaluate<2>
+                      : order == 3 ? evaluate<3>
+                      : order == 4 ? evaluate<4>
+                                   : evaluate<0>;
+  context.parallel_for((count + kTaskCells - 1) / kTaskCells, [&](std::size_t task, int) {
+    const auto first = task * kTaskCells;
+    std::vector<double> values(std::min(kTaskCells, count - first));
+    kernel(model, &cells[first * order], values);
+    use(first, values);
   });
-  return values;
 }
 
 double sum_of_logs(const CpModel& model, const SparseTensor& tensor, Context& context) {
-  const auto values = values_at(model, tensor.indices(), context);
-  const auto counts = tensor.values();
-  if (std::ranges::all_of(values, [](double value) { return std::isnormal(value); })) {
-    return TALLYNET_FOR_ACTIVE_ISA(sum_logs(counts.data(), values.data(), values.size()));
-  }
-  return std::inner_product(counts.begin(), counts.end(), values.begin(), 0.0, std::plus(),
-                            [](double count, double value) { return count * std::log(value); });
+  std::vector<double> sums(tensor.nonzeros() / kTaskCells + 1);
+  for_values(model, tensor.indices(), context, [&](std::size_t first, const auto& values) {
+    const double* counts = &tensor.values()[first];
+    double& sum = sums[first / kTaskCells];
+    if (std::ranges::all_of(values, [](double value) { return std::isnormal(value); })) {
+      sum = TALLYNET_FOR_ACTIVE_ISA(sum_logs(counts, values.data(), values.size()));
+    } else {
+      for (const double value : values) sum += *counts++ * std::log(value);
+    }
+  });
+  return std::reduce(sums.begin(), sums.end());
 }
 
 std::vector<double> column_sums(const std::vector<double>& factor, std::size_t rank) {
@@ -94,10 +120,12 @@ std::vector<double> predict(const CpModel& model, std::span<const std::int32_t> 
                             const Control& control) {
   Context context(control);
   poisson::check_model(model);
-  if (cells.size() % model.factors.size() != 0) {
-    throw ModelError("each cell needs " + std::to_string(model.factors.size()) + " indices");
-  }
-  return values_at(model, cells, context);
+  poisson::check_cells(model, cells);
+  std::vector<double> all(cells.size() / model.factors.size());
+  for_values(model, cells, context, [&](std::size_t first, const auto& values) {
+    std::ranges::copy(values, &all[first]);
+  });
+  return all;
 }
 
 double poisson_objective(const CpModel& model, const SparseTensor& tensor, const Control& control) {

@@ -38,10 +38,11 @@ double binomial_draw(double trials, double chance, Random& random) {
       chance /= median;
     }
   }
+  int hits = 0;
   for (auto left = static_cast<int>(trials); left > 0; --left) {
-    below += random.uniform() < chance ? 1 : 0;
+    hits += static_cast<int>(random.uniform() < chance);
   }
-  return below;
+  return below + hits;
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ std::pair<SparseTensor, SparseTensor> split_counts(const SparseTensor& tensor, d
   for (std::size_t cell = 0; cell < kept.size(); ++cell) {
     if (cell % 4096 == 0) context.poll();
     const double count = tensor.values()[cell];
-    if (count != std::floor(count) || count > 0x1p53) {
+    if (count > 0x1p53 || count != static_cast<double>(static_cast<std::int64_t>(count))) {
       throw ModelError("only whole counts up to 2^53 can be split, but nonzero " +
                        std::to_string(cell) + " is " + std::to_string(count));
     }

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from tallynet._files import FilePath, format_suffix
-from tallynet._tabular._cells import unprotect
+from tallynet._tabular._cells import unprotect_all
 from tallynet.errors import FormatError
 
 Header = bool | Literal["guess", "expected"]
 
-_SAMPLE_LINES = 1000
+SAMPLE_LINES = 1000
 _SAMPLE_ROWS = 200
 _DIGITS = re.compile(r"[0-9]+")
 _NUMBER_OR_DATE = re.compile(r"[+-]?[0-9][0-9.,:/ TZWeE+-]*")
@@ -40,9 +40,10 @@ def _rows(lines: list[str], separator: str, most: int) -> list[_Row]:
     rows, before = [], 0
     with suppress(csv.Error):  # The rows before an overlong cell are sample enough.
         for record in reader:
-            cells = [unprotect(cell.strip()) for cell in record]
-            if filled := len(cells) - cells.count(""):
-                extent = next(at for at in range(len(cells), 0, -1) if cells[at - 1])
+            cells = list(map(str.strip, record))
+            if filled := (extent := len(cells)) - cells.count(""):
+                while not cells[extent - 1]:
+                    extent -= 1
                 rows.append(_Row(cells, before, reader.line_num, filled, extent))
             before = reader.line_num
             if len(rows) == most:
@@ -57,7 +58,7 @@ def _usual_width(rows: list[_Row]) -> tuple[int, int]:
 
 
 def _known(row: _Row, expected: set[str]) -> int:
-    return len(expected.intersection(cell.casefold() for cell in row.cells))
+    return len(expected.intersection(cell.casefold() for cell in unprotect_all(row.cells)))
 
 
 def _choose_separator(path: FilePath, lines: list[str], expected: set[str]) -> str:
@@ -71,8 +72,8 @@ def _choose_separator(path: FilePath, lines: list[str], expected: set[str]) -> s
         return known, agreeing * (width > 1), width > 1 and separator != ",", width
 
     start = "".join(lines[:_SAMPLE_ROWS])
-    present = [mark for mark in ",\t;|" if mark in start]
-    return max(dict.fromkeys([usual, *present]), key=merit)
+    others = [mark for mark in ",\t;|" if mark in start and mark != usual]
+    return max([usual, *others], key=merit) if others else usual
 
 
 def _is_data(first: _Row, others: list[_Row]) -> bool:
@@ -83,9 +84,8 @@ def _is_data(first: _Row, others: list[_Row]) -> bool:
         numeric = bool(_NUMBER_OR_DATE.fullmatch(cell))
         if cell and below and not numeric and all(map(_NUMBER_OR_DATE.fullmatch, below)):
             return False
-        if cell and (
-            numeric or _DIGITS.sub("0", cell) in {_DIGITS.sub("0", x) for x in set(below)}
-        ):
+        shape, *shapes = _DIGITS.sub("0", "\0".join([cell, *set(below)])).split("\0")
+        if cell and (numeric or shape in shapes):
             alike += 1
         elif cell and 2 * len(set(below)) <= len(below):
             unlike += 1
@@ -110,7 +110,7 @@ def _first_row(rows: list[_Row], separator: str, named: bool) -> int:
 
 
 def find_layout(path: FilePath, text: str, header: Header, expect: Collection[str]) -> Layout:
-    lines = text.split("\n", _SAMPLE_LINES)[:-1]
+    lines = text.split("\n", SAMPLE_LINES)[:-1]
     expected = {name.strip().casefold() for name in expect} - {""}
     if lines and (hint := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])):
         separator, lines[0] = hint[1], ""
@@ -123,7 +123,9 @@ def find_layout(path: FilePath, text: str, header: Header, expect: Collection[st
     def from_header(at: int) -> Layout:
         row = rows[at]
         width = max(other.extent for other in rows[at:] if len(other.cells) <= len(row.cells))
-        return Layout(separator, width, row.cells[:width], row.lines_before + 1, row.last_line)
+        return Layout(
+            separator, width, unprotect_all(row.cells[:width]), row.lines_before + 1, row.last_line
+        )
 
     at = _first_row(rows, separator, named=header is not False)
     if header is not False and expected:

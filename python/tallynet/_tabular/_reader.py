@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, islice
 
 from tallynet import _core
 from tallynet._files import FilePath
 from tallynet._tabular._cells import Chunk, TextColumn, unprotect_all
-from tallynet._tabular._layout import Header, Layout, find_layout
+from tallynet._tabular._layout import SAMPLE_LINES, Header, Layout, find_layout
 from tallynet._tabular._text import MOST_ROW_CHARACTERS, text_blocks
 from tallynet.errors import FormatError, TooLarge
 
 MOST_COLUMNS = 1 << 20
+_CHUNK_BLOCKS = 16
 # Rows that leave out their last cells are padded, which must not blow a small file up.
 _MOST_BLOCK_CELLS = 1 << 27
 
@@ -49,7 +50,7 @@ class Table:
         reader = _core.TableReader(
             str(self.path), self.separator, width, wanted, self._keep_empty_rows, self._line
         )
-        for block in chain(self._blocks, [None]):
+        for number, block in enumerate(chain(self._blocks, [None]), 1):
             text = rest + (block or "")
             if len(text) * width > _MOST_BLOCK_CELLS and self.separator == "\t":
                 cells = text.count("\n") * width
@@ -58,7 +59,9 @@ class Table:
                     raise FormatError.at(self.path, reader.line, cause)
             rest = reader.read(text, block is None or len(rest) > MOST_ROW_CHARACTERS)
             marked = marked or "'" in text
-            if block is None or reader.line - taken >= least_lines:
+            held = reader.line - taken
+            enough = number % _CHUNK_BLOCKS == 0 and held >= least_lines
+            if block is None or enough or held * len(wanted) > _MOST_BLOCK_CELLS:
                 columns, lines = reader.take()
                 if marked:
                     columns = [(codes, unprotect_all(texts)) for codes, texts in columns]
@@ -83,7 +86,11 @@ def open_table(
     (also a first row unlike those below it). Without one, columns are named "1", "2", ...
     """
     with closing(text_blocks(path)) as blocks:
-        start = next(blocks, "")
+        start = ""
+        for block in islice(blocks, _CHUNK_BLOCKS):
+            start += block
+            if len(start.split("\n", SAMPLE_LINES)) > SAMPLE_LINES:
+                break
         layout = find_layout(path, start, header, expect)
         if layout.width > MOST_COLUMNS:
             message = f"{path} has over {MOST_COLUMNS:,} columns"

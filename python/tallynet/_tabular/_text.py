@@ -10,7 +10,7 @@ from tallynet._files import FilePath, open_to_read
 from tallynet.errors import FormatError, TooLarge
 
 MOST_ROW_CHARACTERS = 1 << 24
-_BLOCK_CHARACTERS = 1 << 22
+_BLOCK_CHARACTERS = 1 << 18
 # Real tables pack 5- to 50-fold, a bomb about 1000-fold.
 _MOST_PACKING = 200
 _FREELY_UNPACKED = 1 << 26
@@ -25,7 +25,7 @@ def _allowed_so_far(raw: io.BufferedIOBase) -> float:
 
 
 def text_blocks(path: FilePath) -> Generator[str, None, None]:
-    """Yields a few megabytes at a time. Every line ends in '\\n', whatever the file has."""
+    """Yields blocks that fit in the cache. Every line ends in '\\n', whatever the file has."""
     with open_to_read(path) as raw, io.TextIOWrapper(raw, "utf-8-sig") as stream:  # type: ignore[type-var]
         total = 0
         try:

@@ -9,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from tallynet import _core
+from tallynet._arguments import real, whole
 from tallynet._executors import Executor, map_tasks
 from tallynet._progress import Progress
 from tallynet.errors import ModelError
-from tallynet.poisson._arguments import cp_parts, real, whole
 from tallynet.poisson._model import PoissonModel
+from tallynet.poisson._parts import cp_parts
 from tallynet.tensor import SparseTensor, as_tensor
 
 METHODS = ("accelerated", "multiplicative")
 
 # Each task carries the tensor, so many starts are sent in batches.
 _MOST_TASKS = 64
+_MOST_STARTS = 1 << 20  # The core refuses more.
 
 
 def cp_apr(
@@ -32,7 +34,7 @@ def cp_apr(
     method: str = "accelerated",
     init: Any = None,
     regroupings: int | None = None,
-    max_iterations: int = 1500,
+    max_iterations: int = 5000,
     inner_iterations: int = 10,
     tolerance: float = 1e-4,
     threads: int | None = None,
@@ -61,21 +63,21 @@ def cp_apr(
         raise ModelError(f"method must be {' or '.join(map(repr, METHODS))}, not {method!r}")
     counts = as_tensor(tensor)
     options: dict[str, Any] = {
-        "rank": whole("rank", rank),
+        "rank": whole("rank", rank, least=1),
         "accelerated": method == "accelerated",
         "seed": whole("seed", seed, 64),
-        "starts": whole("starts", starts),
+        "starts": whole("starts", starts, least=1),
         "screen_from": None,
         "init": None if init is None else cp_parts(init),
         "regroupings": None if regroupings is None else whole("regroupings", regroupings),
         "max_iterations": whole("max_iterations", max_iterations),
-        "inner_iterations": whole("inner_iterations", inner_iterations),
+        "inner_iterations": whole("inner_iterations", inner_iterations, least=1),
         "tolerance": real("tolerance", tolerance),
         "time_limit": math.inf if time_limit is None else real("time_limit", time_limit),
         "threads": threads,
         "progress": progress,
     }
-    if executor is None or starts < 2 or not options["time_limit"] > 0:
+    if executor is None or not 2 <= starts <= _MOST_STARTS or not options["time_limit"] > 0:
         return _fit(counts, options)
     return _fit_spread(counts, options, executor)
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tallynet import _core
+from tallynet._arguments import whole
 from tallynet._files import FilePath
 from tallynet._names import printable
 from tallynet._progress import Progress
 from tallynet._tabular import TextColumn, write_table
 from tallynet.errors import ModelError
-from tallynet.poisson._arguments import Floats, cp_parts, whole
+from tallynet.poisson._parts import Floats, cp_parts
 from tallynet.tensor import SparseTensor, as_tensor
 from tallynet.tensor._archive import load_archive, save_archive
 from tallynet.tensor._axes import Axes, Labelled, Numbered
@@ -88,7 +89,11 @@ class PoissonModel(Labelled):
             if isinstance(cells, SparseTensor)
             else self.axes.locate(cells)
         )
-        return np.asarray(_core.poisson_predict(cp_parts(self), rows, threads, progress))
+        weights, factors = cp_parts(self)
+        if rows.size < sum(self.shape):  # The core copies and checks every row that it is given.
+            factors = [factor[at] for factor, at in zip(factors, rows.T, strict=True)]
+            rows = np.indices(rows.shape, np.int32)[0]
+        return np.asarray(_core.poisson_predict((weights, factors), rows, threads, progress))
 
     def objective_on(
         self, tensor: Any, *, threads: int | None = None, progress: Progress | None = None
@@ -128,7 +133,7 @@ class PoissonModel(Labelled):
         """Each component's weight and top labels, as text."""
         lines, total = [], self.weights.sum()
         width = max(map(len, self.modes))
-        for number, component in enumerate(self.top_labels(top)):
+        for number, component in enumerate(self.top_labels(whole("top", top))):
             weight = self.weights[number]
             lines.append(f"component {number}: {weight:,.1f} events ({weight / total:.1%})")
             for mode, pairs in component.items():
@@ -140,7 +145,7 @@ class PoissonModel(Labelled):
         """Draws the heaviest components, a row each, and saves the figure to `path` if given."""
         from tallynet.poisson._plots import plot_factors
 
-        return plot_factors(self, path, top, whole("components", components))
+        return plot_factors(self, path, whole("top", top), whole("components", components))
 
     def to_frames(self) -> dict[str, "pd.DataFrame"]:
         """Each mode's factor, with a row for each label and a column for each component."""

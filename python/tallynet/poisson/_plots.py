@@ -11,8 +11,8 @@ from tallynet._figures import drawing
 from tallynet._files import FilePath
 from tallynet._names import printable
 from tallynet.errors import ModelError
-from tallynet.poisson._arguments import Floats
 from tallynet.poisson._model import PoissonModel
+from tallynet.poisson._parts import Floats
 from tallynet.poisson._rank import RankChoice
 from tallynet.tensor._labels import is_series
 
@@ -72,9 +72,8 @@ def plot_factors(model: PoissonModel, path: FilePath | None, top: int, component
     tall = max(0.15 * top, 0.75)
     width = _LEFT + len(series) * (_WIDTH + _GAP)
     height = _TOP + len(tops) * (tall + _GAP)
-    with drawing(width, height, path) as figure:
+    with drawing(width, height, path, arrange=False) as figure:
         # One canvas, measured in inches, draws many times faster than a grid of axes.
-        figure.set_layout_engine("none")
         panel = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
         panel.set_axis_off()
         lefts = [_LEFT + mode * (_WIDTH + _GAP) for mode in range(len(series))]

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tallynet import _core
+from tallynet._arguments import real, whole
 from tallynet._executors import Executor, map_tasks
 from tallynet._files import FilePath
 from tallynet._progress import Progress
 from tallynet.errors import ModelError
-from tallynet.poisson._arguments import Floats, cp_parts, real, whole
 from tallynet.poisson._fit import cp_apr
+from tallynet.poisson._parts import Floats, cp_parts
 from tallynet.tensor import SparseTensor, as_tensor
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def choose_rank(
     listed = list(islice(ranks, MOST_RANKS + 1)) if isinstance(ranks, Iterable) else []
     if not 1 <= len(listed) <= MOST_RANKS:
         raise ModelError(f"ranks must list from 1 to {MOST_RANKS} ranks, such as range(1, 13)")
-    tried = sorted({whole("a rank", rank) for rank in listed})
+    tried = sorted({whole("a rank", rank, least=1) for rank in listed})
     kept, held = split_counts(tensor, held_out, seed=seed, threads=threads)
     if kept.nnz == 0 or held.nnz == 0:
         raise ModelError("the tensor has too few events to hold some out")

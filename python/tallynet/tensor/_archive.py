@@ -3,10 +3,11 @@
 import gzip
 import io
 import json
+import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib.format import read_array
@@ -35,15 +36,20 @@ def save_archive(
             stream.write(target.getbuffer())
 
 
+def _open_to_seek(path: FilePath) -> BinaryIO:
+    packed = os.fspath(path).lower().endswith(".gz")
+    return io.BytesIO(read_bytes(path)) if packed else open(path, "rb")
+
+
 @contextmanager
 def load_archive(
     path: FilePath, *kinds: str
 ) -> Iterator[tuple[dict[str, Any], dict[str, NDArray[Any]]]]:
     """The header and the arrays. A missing or unfit entry met in the block is a FormatError."""
-    packed = read_bytes(path)
+    stream = _open_to_seek(path)
     try:
-        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > len(packed):
+        with stream, zipfile.ZipFile(stream) as archive:
+            if sum(member.file_size for member in archive.infolist()) > stream.seek(0, io.SEEK_END):
                 raise ValueError("its members are compressed")
             header = json.loads(archive.read(_HEADER))
             if header["version"] != VERSION:
@@ -66,6 +72,7 @@ def load_archive(
         EOFError,
         LookupError,
         MemoryError,
+        OSError,
         RuntimeError,
         TypeError,
         ValueError,

@@ -1,15 +1,17 @@
 """The names of a tensor's modes and the labels of their slices."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tallynet.errors import ModelError
 from tallynet.tensor._labels import composed
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +36,19 @@ class Numbered(Sequence[str]):
         return isinstance(other, list) and len(other) == len(self) and other == self[:]
 
 
-def _texts(names: Iterable[object]) -> list[str]:
-    listed: list[Any] = list(names)
-    return listed if set(map(type, listed)) == {str} else list(map(str, listed))
+def listed(name: str, items: Iterable[Item]) -> list[Item]:
+    if isinstance(items, Mapping) or not isinstance(items, Iterable):
+        raise ModelError(f"{name} must be a list, not {items!r:.80}")
+    return list(items)
+
+
+def listed_labels(labels: Iterable[Iterable[object] | None]) -> list[Sequence[str] | None]:
+    return [
+        names
+        if names is None or isinstance(names, Numbered)
+        else list(map(str, listed("each mode's labels", names)))
+        for names in listed("labels", labels)
+    ]
 
 
 class Axes:
@@ -46,12 +58,14 @@ class Axes:
         self,
         shape: Sequence[int],
         modes: Iterable[object] | None = None,
-        labels: Iterable[Iterable[object] | None] | None = None,
+        labels: Sequence[Sequence[str] | None] | None = None,
     ) -> None:
+        """Takes over the lists of `labels`, without a look at each one."""
         self.shape = tuple(shape)
         order = len(self.shape)
-        self.modes = [f"mode{n}" for n in range(order)] if modes is None else list(map(str, modes))
-        given = [None] * order if labels is None else list(labels)
+        names = [f"mode{n}" for n in range(order)] if modes is None else listed("modes", modes)
+        self.modes = list(map(str, names))
+        given = [None] * order if labels is None else labels
         if len(self.modes) != order or len(set(self.modes)) != order:
             raise ModelError(
                 f"a tensor of {order} modes needs {order} distinct names: {self.modes}"
@@ -60,11 +74,10 @@ class Axes:
             raise ModelError(f"there are {len(given)} lists of labels for {order} modes")
         self._lookups: dict[int, dict[str, int]] = {}
         self.labels: list[Sequence[str]] = []
-        for mode, size, names in zip(self.modes, self.shape, given, strict=True):
-            names = Numbered(range(size)) if names is None else names
-            self.labels.append(names if isinstance(names, Numbered) else _texts(names))
-            if len(self.labels[-1]) != size:
-                raise ModelError(f"'{mode}' has {size} slices but {len(self.labels[-1])} labels")
+        for mode, size, texts in zip(self.modes, self.shape, given, strict=True):
+            if texts is not None and len(texts) != size:
+                raise ModelError(f"'{mode}' has {size} slices but {len(texts)} labels")
+            self.labels.append(Numbered(range(size)) if texts is None else texts)
 
     def position(self, mode: str | int) -> int:
         """The number of a mode given by name or number."""
@@ -129,16 +142,26 @@ class Axes:
         return found
 
     def to_json(self) -> dict[str, Any]:
-        labels = [x.numbers.start if isinstance(x, Numbered) else x for x in self.labels]
-        return {"shape": self.shape, "modes": self.modes, "labels": labels}
+        return {"shape": self.shape, "modes": self.modes, "labels": list(map(_packed, self.labels))}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Axes":
-        labels = [
-            Numbered(range(entry, entry + size)) if isinstance(entry, int) else entry
-            for entry, size in zip(saved["labels"], saved["shape"], strict=True)
-        ]
-        return cls(saved["shape"], saved["modes"], labels)
+        modes = zip(saved["labels"], saved["shape"], strict=True)
+        return cls(saved["shape"], saved["modes"], [_unpacked(*mode) for mode in modes])
+
+
+def _packed(labels: Sequence[str]) -> int | str | Sequence[str]:
+    """The first number, or the labels as lines, which load faster than a list, or else a list."""
+    if isinstance(labels, Numbered):
+        return labels.numbers.start
+    lines = "\n".join(labels)
+    return lines if lines.count("\n") == len(labels) - 1 else labels
+
+
+def _unpacked(entry: Any, size: int) -> Sequence[str]:
+    if isinstance(entry, int):
+        return Numbered(range(entry, entry + size))
+    return entry.split("\n") if isinstance(entry, str) else list(map(str, entry))
 
 
 class Labelled:

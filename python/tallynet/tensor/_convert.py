@@ -8,6 +8,7 @@ import numpy as np
 
 from tallynet.errors import ModelError
 from tallynet.tensor._axes import Axes
+from tallynet.tensor._events import listed_columns
 from tallynet.tensor._read import read_tensor
 from tallynet.tensor._sparse import SparseTensor, real_array
 
@@ -25,7 +26,7 @@ def as_tensor(
     if hasattr(data, "columns"):
         from tallynet.tensor._frames import from_frame
 
-        return from_frame(data, columns, count)
+        return from_frame(data, listed_columns(columns), count)
     if columns is not None or count is not None:
         raise ModelError("columns and count apply only to a table of events")
     if isinstance(data, SparseTensor):
@@ -38,7 +39,9 @@ def as_tensor(
         return SparseTensor(data.subs.reshape(-1, len(data.shape)), data.vals.ravel(), data.shape)
     dense = real_array(data.data if hasattr(data, "to_sptensor") else data, "a tensor")
     if dense.ndim < 2:
-        raise ModelError(f"a tensor has two or more modes, not {dense.ndim}")
+        raise ModelError(
+            f"a tensor has two or more modes; this {type(data).__name__} has {dense.ndim}"
+        )
     if np.ma.is_masked(data):
         raise ModelError("a tensor cannot have masked cells: every cell left out counts as 0")
     places = np.flatnonzero(dense != 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from tallynet._files import FilePath
 from tallynet._tabular import Chunk, Table, TextColumn, open_table
 from tallynet._tabular._cells import NUMBER
 from tallynet.errors import FormatError, ModelError
+from tallynet.tensor._axes import listed
 from tallynet.tensor._labels import sorted_labels
 from tallynet.tensor._sparse import MOST_MODES, SparseTensor
 
@@ -18,20 +20,35 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CHUNK_LINES = 1 << 24
 
 
+def listed_columns(columns: Sequence[Any] | None) -> list[Any] | None:
+    if isinstance(columns, str):
+        raise ModelError(f"columns is a list of names, not the one text '{columns}'")
+    return None if columns is None else listed("columns", columns)
+
+
+def _number(text: str) -> float:
+    return float(text) if NUMBER.fullmatch(text.strip()) else -1
+
+
 def _counts(table: Table, chunk: Chunk, column: int) -> NDArray[np.float64]:
+    def refuse(code: int, cause: str) -> NoReturn:
+        raise FormatError.at(table.path, chunk.line_of(column, code), cause.format(texts[code]))
+
     codes, texts = chunk.columns[column]
-    numbers = np.empty(len(texts))
-    for code, text in enumerate(texts):
-        plain = text.strip().replace(",", ".") if table.separator == ";" else text.strip()
-        number = numbers[code] = float(plain) if NUMBER.fullmatch(plain) else -1
-        if number != 0 and not 1e-50 <= number <= 1e50:
-            cause = f"a count must be a finite number, not negative, such as 1200 or 0.5: '{text}'"
-        elif table.separator == ";" and _GROUPED.fullmatch(text):
-            cause = f"'{text}' is ambiguous; drop a thousands mark, or add a 0 to a decimal"
-        else:
-            continue
-        raise FormatError.at(table.path, chunk.line_of(column, code), cause)
-    return numbers[codes]
+    plain = texts
+    if table.separator == ";":
+        if grouped := next(filter(_GROUPED.fullmatch, texts), None):
+            advice = "drop a thousands mark, or add a 0 to a decimal"
+            refuse(texts.index(grouped), f"'{{}}' is ambiguous; {advice}")
+        plain = [text.replace(",", ".") for text in texts]
+    try:
+        numbers = np.fromiter(map(float, plain), float, len(plain))
+    except ValueError:
+        numbers = np.array(list(map(_number, plain)))
+    if not (fit := (numbers == 0) | ((numbers >= 1e-50) & (numbers <= 1e50))).all():
+        cause = "a count must be a finite number, not negative, such as 1200 or 0.5: '{}'"
+        refuse(int(np.argmin(fit)), cause)
+    return numbers.take(codes)
 
 
 def _added_up(table: Table, chunk: Chunk, modes: list[str]) -> SparseTensor:

@@ -14,8 +14,14 @@ from tallynet.tensor._labels import composed, sorted_labels
 from tallynet.tensor._sparse import SparseTensor
 
 
+def _names(frame: pd.DataFrame) -> list[Any]:
+    if not isinstance(frame, pd.DataFrame):
+        raise ModelError(f"a table must be a pandas DataFrame, not {type(frame)}")
+    return frame.columns.tolist()
+
+
 def _column(frame: pd.DataFrame, name: Any) -> "pd.Series[Any]":
-    names = list(frame.columns)
+    names = _names(frame)
     if (found := names.count(name)) != 1:
         raise ModelError(f"{found or 'no'} columns are named {name!r} among {names[:20]}")
     return frame.iloc[:, names.index(name)]
@@ -27,12 +33,16 @@ def _texts(column: "pd.Series[Any]") -> TextColumn:
     ):
         return TextColumn(*encoded)
     declared = isinstance(column.dtype, pd.CategoricalDtype)
-    found, kinds = (column.cat.codes, column.cat.categories) if declared else pd.factorize(column)
+    try:
+        found, kinds = (column.cat.codes, column.cat.categories) if declared else column.factorize()
+        texts = list(map(str, kinds.astype(str).tolist()))
+    except (TypeError, UnicodeError) as error:
+        raise ModelError(f"'{column.name}' holds something that is no label ({error})") from None
     codes: NDArray[Any] = np.asarray(found)
     if codes.min(initial=0) < 0:
         row = column.index[int(np.argmin(codes))]
         raise ModelError(f"row {row}: '{column.name}' is missing; give it a label or drop the row")
-    return TextColumn(codes, list(map(str, kinds.astype(str).tolist())))
+    return TextColumn(codes, texts)
 
 
 def _slices(column: "pd.Series[Any]") -> TextColumn:
@@ -48,6 +58,8 @@ def _slices(column: "pd.Series[Any]") -> TextColumn:
 
 
 def _counts(column: "pd.Series[Any]") -> NDArray[np.float64]:
+    if column.dtype.kind in "cmM":
+        raise ModelError(f"the counts in '{column.name}' must be real numbers, not {column.dtype}")
     counts = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     if (unfit := (counts < 0) | ~np.isfinite(counts)).any():
         at = int(np.argmax(unfit))
@@ -66,7 +78,8 @@ def from_frame(frame: pd.DataFrame, columns: Sequence[Any] | None, count: Any) -
 
 def label_columns(frame: pd.DataFrame, modes: Sequence[str]) -> list[TextColumn]:
     """The labels under each mode's name."""
-    named = frame.set_axis(list(map(str, frame.columns)), axis=1)
+    names = _names(frame)
+    named = frame.set_axis(list(map(str, names)), axis=1)
     return [_texts(_column(named, mode)) for mode in modes]
 
 

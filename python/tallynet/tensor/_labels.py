@@ -39,11 +39,11 @@ def composed(labels: list[str]) -> list[str]:
 
 
 def _value_order(labels: Sequence[str]) -> NDArray[Any] | None:
-    """The positions that sort numbers or dates; None for names, and if the dates are ambiguous."""
+    """The positions that sort numbers, or dates that end in their year and are not ambiguous."""
     if all(map(NUMBER.fullmatch, labels)):
         return np.argsort(list(map(float, labels)), kind="stable")
-    orders = []
-    for spelling in _DATES if _YEAR_LAST.search(labels[0][:40]) else ():
+    orders, first = [], labels[0][:40]
+    for spelling in _DATES if _YEAR_LAST.search(first) and not _STEP.fullmatch(first) else ():
         with suppress(ValueError):
             times = [datetime.strptime(label, spelling) for label in labels]
             orders.append(sorted(range(len(times)), key=times.__getitem__))

@@ -9,8 +9,8 @@ from tallynet._tabular import open_table, text_blocks
 from tallynet.errors import FormatError, ModelError
 from tallynet.tensor._archive import load_archive
 from tallynet.tensor._axes import Axes, Numbered
-from tallynet.tensor._events import read_events
-from tallynet.tensor._sparse import SparseTensor
+from tallynet.tensor._events import listed_columns, read_events
+from tallynet.tensor._sparse import SparseTensor, listed_sizes
 
 _LABEL_COLUMNS = ("mode", "mode_name", "index", "label")
 
@@ -36,22 +36,25 @@ def read_tensor(
     if shape is not None and suffix != ".tns":
         raise ModelError("shape applies only to a .tns file")
     if suffix not in (".tns", ".npz"):
-        if isinstance(columns, str):
-            raise ModelError(f"columns is a list of names, not the one text '{columns}'")
-        return read_events(path, columns, count, header)
-    if (columns, count, header) != (None, None, None):
+        if header is not None and not isinstance(header, bool):
+            raise ModelError(f"header must be True, False or None, not {header!r}")
+        return read_events(path, listed_columns(columns), count, header)
+    if any(option is not None for option in (columns, count, header)):
         raise ModelError("columns, count and header apply only to a table of events")
     if suffix == ".tns":
-        return _read_tns(Path(path), shape)
+        return _read_tns(Path(path), listed_sizes(shape))
     with load_archive(path, "tensor") as (saved, arrays):
         return SparseTensor._on(Axes.from_json(saved["axes"]), arrays["indices"], arrays["values"])
 
 
-def _read_tns(path: Path, shape: Sequence[int] | None) -> SparseTensor:
+def _read_tns(path: Path, shape: list[int]) -> SparseTensor:
     reader = _core.TnsReader(str(path))
     for block in text_blocks(path):
         reader.read(block)
-    core = reader.finish([] if shape is None else list(shape))
+    try:
+        core = reader.finish(shape)
+    except ModelError as error:
+        raise ModelError(f"{path}, counted from 0: {error}") from None
     modes = [f"mode{n + 1}" for n in range(len(core.shape))]
     labels: list[Sequence[str]] = [Numbered(range(1, size + 1)) for size in core.shape]
     stem = path.name[: path.name.lower().rindex(".tns")]

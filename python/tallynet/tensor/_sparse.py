@@ -12,7 +12,7 @@ from tallynet._files import FilePath, format_suffix
 from tallynet._tabular import TextColumn
 from tallynet.errors import ModelError, TooLarge
 from tallynet.tensor._archive import save_archive
-from tallynet.tensor._axes import Axes, Labelled
+from tallynet.tensor._axes import Axes, Labelled, listed_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,16 +30,21 @@ def real_array(values: ArrayLike, what: str) -> NDArray[Any]:
 
 
 def _whole(values: ArrayLike, what: str) -> NDArray[Any]:
-    """As the core takes them: integers of 32 or 64 bits."""
+    """As the core takes them: aligned uint16, int32 or int64."""
     array = real_array(values, what)
-    if array.dtype in (np.int32, np.int64) and array.flags.aligned:
+    if array.dtype in (np.uint16, np.int32, np.int64) and array.flags.aligned:
         return array
     if array.dtype.kind == "f" or array.itemsize == 8:
         unfit = (array != np.round(array)) | (np.abs(array.astype(float)) >= 2.0**63)
         if unfit.any():
-            row = np.argwhere(np.atleast_1d(unfit))[0][0]
-            raise ModelError(f"row {row}: {what} must be whole numbers below 2^63")
+            place = f"row {np.argwhere(unfit)[0][0]}: " if array.ndim == 2 else ""
+            raise ModelError(f"{place}{what} must be whole numbers below 2^63")
     return array.astype(np.int32 if array.itemsize <= 2 else np.int64)
+
+
+def listed_sizes(shape: Sequence[int] | None) -> list[int]:
+    """Empty if the shape is to be inferred."""
+    return [] if shape is None else _whole(shape, "the shape").ravel().tolist()
 
 
 def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
@@ -66,9 +71,10 @@ class SparseTensor(Labelled):
         modes: Iterable[object] | None = None,
         labels: Sequence[Sequence[object] | None] | None = None,
     ) -> None:
-        if shape is None and labels is not None and all(x is not None for x in labels):
-            shape = [len(names) for names in labels if names is not None]
-        sizes = [] if shape is None else _whole(shape, "the shape").ravel().tolist()
+        texts = [] if labels is None else listed_labels(labels)
+        if shape is None and None not in texts:
+            shape = [len(names or ()) for names in texts]
+        sizes = listed_sizes(shape)
         cells = _whole(indices, "indices")
         if cells.size == 0 and cells.ndim == 1:
             cells = cells.reshape(0, len(sizes))
@@ -78,7 +84,12 @@ class SparseTensor(Labelled):
         if counts is not None and len(counts) != len(cells):
             raise ModelError(f"there are {len(counts)} values for {len(cells)} rows of indices")
         self.core = _core.SparseTensor(list(cells.T), counts, sizes)
-        self.axes = Axes(self.core.shape, modes, labels)
+        if not sizes and len(texts) == cells.shape[1]:  # Only some modes have labels.
+            found = zip(self.core.shape, texts, strict=True)
+            sizes = [size if names is None else len(names) for size, names in found]
+            if sizes != self.core.shape:
+                self.core = _core.SparseTensor(list(cells.T), counts, sizes)
+        self.axes = Axes(self.core.shape, modes, None if labels is None else texts)
 
     @classmethod
     def _of(cls, core: _core.SparseTensor, axes: Axes) -> "SparseTensor":

@@ -1,6 +1,5 @@
-"""Turns what callers pass into what the core takes. The core checks the ranges."""
+"""A CP model, in any library's form, as the core takes it."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,6 @@ from tallynet.errors import ModelError
 from tallynet.tensor._sparse import real_array
 
 Floats = NDArray[np.float64]
-
-
-def whole(name: str, value: object, bits: int = 31) -> int:
-    if not isinstance(value, int | np.integer) or not 0 <= int(value) < 1 << bits:
-        raise ModelError(f"{name} must be a whole number from 0 to 2^{bits} - 1, not {value!r}")
-    return int(value)
-
-
-def real(name: str, value: object) -> float:
-    if not isinstance(value, Real):
-        raise ModelError(f"{name} must be a number, not {value!r}")
-    return float(value)
 
 
 def cp_parts(model: Any) -> tuple[Floats, list[Floats]]:
