@@ -9,8 +9,6 @@
 namespace tallynet::bench {
 namespace {
 
-const QueryOptions options{one_thread};
-
 void time_batch(const Report& report) {
   constexpr std::size_t kLooped = 100;
   const Network net(random_nodes(40, 6, Random(report.seed)));
@@ -26,7 +24,7 @@ void time_batch(const Report& report) {
       for (std::size_t c = 0; c < columns.size(); ++c) {
         if (states[c * rows + row] >= 0) evidence.push_back({columns[c], states[c * rows + row]});
       }
-      const Posterior found = infer(net, evidence, options);
+      const Posterior found = infer(net, evidence, {one_thread});
       posteriors.insert(posteriors.end(), found[0].begin(), found[0].end());
     }
     return posteriors;
@@ -34,7 +32,7 @@ void time_batch(const Report& report) {
   report.measure(
       "infer_batch",
       {"a loop of infer, scaled", looped.seconds * static_cast<double>(rows) / kLooped},
-      {rows, "rows"}, [&] { return infer_batch(net, {columns, rows, states}, options); },
+      {rows, "rows"}, [&] { return infer_batch(net, {columns, rows, states}, {one_thread}); },
       [&](const BatchPosterior& found) {
         return near({found.probabilities[0].data(), looped.answer.size()}, looped.answer);
       });
@@ -83,11 +81,11 @@ void time_cells(const Report& report) {
     Evidence evidence;
     for (const int state : add_observed_counts(net, given.count_names, counts, {sources, rows}))
       evidence.push_back({cells + static_cast<int>(evidence.size()), state});
-    return infer(net, evidence, options);
+    return infer(net, evidence, {one_thread});
   });
   report.measure(
       "infer_cells", {"building all, then infer", whole.seconds}, {unknown.size(), "cells"},
-      [&] { return infer_cells(given, options); },
+      [&] { return infer_cells(given, {one_thread}); },
       [&](const CellPosterior& found) {
         return near(found.log_evidence, whole.answer.log_evidence) &&
                near(found.probabilities[0], whole.answer[0][1]);

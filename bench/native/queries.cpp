@@ -11,8 +11,6 @@
 namespace tallynet::bench {
 namespace {
 
-const QueryOptions options{one_thread};
-
 class Queries {
  public:
   explicit Queries(const Report& report)
@@ -31,7 +29,7 @@ class Queries {
   }
 
   static Posterior infer_all(const Model& model, const Evidence& evidence) {
-    return infer(model, evidence, options);
+    return infer(model, evidence, {one_thread});
   }
 
   /// Of some states together with the first case, by a query that wants no posterior.
@@ -74,7 +72,7 @@ void time_queries(const Report& report) {
   Queries queries(report);
   const Posterior expected = Queries::infer_all(queries.net, queries.cases[0]);
   const std::vector few{0, 3, 6};
-  const JointPosterior together = joint(queries.net, few, queries.cases[0], options);
+  const JointPosterior together = joint(queries.net, few, queries.cases[0], {one_thread});
 
   queries.time(
       "infer, soft evidence",
@@ -83,18 +81,18 @@ void time_queries(const Report& report) {
           finding.likelihood.resize(model.variables()[finding.variable].states.size());
           finding.likelihood[finding.state] = 1;
         }
-        return infer(model, evidence, options);
+        return infer(model, evidence, {one_thread});
       },
       [&](const Posterior& found) { return near(found.probabilities, expected.probabilities); });
   queries.time(
       "joint",
-      [&](const auto& model, const auto& given) { return joint(model, few, given, options); },
+      [&](const auto& model, const auto& given) { return joint(model, few, given, {one_thread}); },
       [&](const JointPosterior& found) {
         return near(std::log(found.probabilities[0]) + found.log_evidence,
                     queries.log_probability(few, {0, 0, 0}));
       });
   queries.time(
-      "mpe", [](const auto& model, const auto& given) { return mpe(model, given, options); },
+      "mpe", [](const auto& model, const auto& given) { return mpe(model, given, {one_thread}); },
       [&](const Explanation& found) {
         std::vector<int> each_alone;
         each_alone.reserve(found.variables.size());
@@ -108,7 +106,7 @@ void time_queries(const Report& report) {
   queries.time(
       "marginal_map",
       [&](const auto& model, const auto& given) {
-        return marginal_map(model, few, given, options);
+        return marginal_map(model, few, given, {one_thread});
       },
       [&](const Explanation& found) {
         return near(found.log_probability,
@@ -118,7 +116,7 @@ void time_queries(const Report& report) {
   queries.time(
       "sample of 400",
       [&](const auto& model, const auto& given) {
-        return sample(model, kDraws, report.seed, given, options);
+        return sample(model, kDraws, report.seed, given, {one_thread});
       },
       [&](const std::vector<std::int32_t>& draws) {
         const auto zeros =
@@ -127,7 +125,7 @@ void time_queries(const Report& report) {
       });
   queries.time(
       "gradient",
-      [](const auto& model, const auto& given) { return gradient(model, given, {}, options); },
+      [](const auto& model, const auto& given) { return gradient(model, given, {}, {one_thread}); },
       [&](const Gradient& found) {
         // An entry times its derivative is its posterior, unless the evidence is not about it.
         const int observed = queries.cases[0][0].variable;
@@ -138,7 +136,7 @@ void time_queries(const Report& report) {
                near(std::inner_product(table.begin(), table.end(), slopes.begin(), 0.0), 1);
       });
   queries.time(
-      "plan", [](const auto& model, const auto& given) { return plan(model, given, options); },
+      "plan", [](const auto& model, const auto& given) { return plan(model, given, {one_thread}); },
       [&](const PlanSummary& found) {
         double entries = 0;
         for (const std::vector<int>& clique : found.cliques) {
@@ -151,7 +149,7 @@ void time_queries(const Report& report) {
   queries.time(
       "split_variables",
       [](const auto& model, const auto& given) {
-        return split_variables(model, given, 4, options);
+        return split_variables(model, given, 4, {one_thread});
       },
       [&](const std::vector<int>& found) {
         const auto is_open = [&](int v) { return std::ranges::max(expected[v]) < 1; };

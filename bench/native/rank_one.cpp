@@ -33,7 +33,7 @@ std::vector<double> plain_sequence(int k, rank_one::Noise noise) {
 }  // namespace
 
 void time_rank_one(const Report& report) {
-  const auto entries = std::bit_floor(std::min<std::size_t>(report.size(64, 1 << 20), 1 << 24));
+  const auto entries = std::bit_floor(std::min<std::size_t>(report.size(64, 1 << 22), 1 << 25));
   const int axes = std::countr_zero(entries);
   const std::vector<double> distinct = plain_sequence(axes, kNoise);
   const auto gathered = report.time([&] {

@@ -55,6 +55,7 @@ struct Report {
       prepare();
     };
     const double seconds = best_time(budget, start_afresh, [&] { answer.emplace(run()); });
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there was a run.
     return Timed<decltype(run())>{seconds, std::move(answer).value()};
   }
 

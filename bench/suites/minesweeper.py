@@ -2,7 +2,9 @@
 
 import json
 import tempfile
+import time
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import ms_toollib
@@ -28,24 +30,21 @@ def _games(level: str, count: int, seed: int) -> list[minesweeper.Game]:
 
 
 def _compare(what: str, boards: list[np.ndarray], mines: int, settings: Settings) -> None:
-    """The boards that the peer solves within its limit, all timed in one loop on each side."""
+    """Each side solves the boards in turn, as far as the peer gets within its limit."""
     listed = list(map(_listed, boards))
-    theirs, expected = 0.0, []
-    for board in listed:
-        seconds, (chances, _) = best_time(
-            partial(ms_toollib.cal_probability_onboard, board, mines), budget=2e-4
-        )
-        theirs += seconds
-        expected.append(chances)
-        if theirs > settings.peer_limit:
-            break
-    ours = 0.0
-    for cells, chances in zip(boards, expected, strict=False):
-        solve = partial(minesweeper.solve, cells, mines=mines, threads=1)
-        seconds, solution = best_time(solve, budget=2e-4)
-        ours += seconds
+
+    def peer() -> list[list[list[float]]]:
+        end = time.perf_counter() + settings.peer_limit
+        in_time = takewhile(lambda _: time.perf_counter() < end, listed)
+        return [ms_toollib.cal_probability_onboard(board, mines)[0] for board in in_time]
+
+    theirs, expected = best_time(peer, budget=1)
+    boards = boards[: len(expected)]
+    solve = partial(minesweeper.solve, mines=mines, threads=1)
+    ours, solutions = best_time(lambda: list(map(solve, boards)))
+    for cells, solution, chances in zip(boards, solutions, expected, strict=True):
         assert np.abs(solution.probabilities - chances)[cells < 0].max() < 1e-9
-    report(what, ours, Peer("ms_toollib", theirs), Size(len(expected), "positions"))
+    report(what, ours, Peer("ms_toollib", theirs), Size(len(boards), "positions"))
 
 
 def _played(settings: Settings) -> None:

@@ -45,8 +45,8 @@ def _numpy_draws(ell: int, k: int) -> float:
 
 
 def _tensors(settings: Settings) -> None:
-    for name, inputs in ("small", 6), ("large", 20):
-        k = inputs + round(np.log2(settings.scale))
+    for name, inputs in ("small", 6), ("large", 22):
+        k = min(26, inputs + round(np.log2(settings.scale)))
         ours, values = best_time(partial(rank_one.tensor, 3, k, **NOISE))
         ways = (_by_gathering,) if name == "large" else (_by_gathering, _by_products)
         theirs, expected = min((best_time(partial(way, 3, k)) for way in ways), key=itemgetter(0))

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/messages.hpp"
+#include "model/strided.hpp"
 #include "rank_one/shared.hpp"
 #include "tallynet/errors.hpp"
 
@@ -65,8 +66,7 @@ std::vector<double> tensor(int l, int k, const Noise& noise) {
       blocks[others * size + at] = values[others + on];
   }
   const std::size_t count = std::size_t{1} << static_cast<unsigned>(k - inner);
-  std::vector<double> entries;
-  entries.reserve(count * size);
+  std::vector<double> entries = table_with_room(count * size);
   for (std::size_t block = 0; block < count; ++block) {
     const double* const first = &blocks[std::popcount(block) * size];
     entries.insert(entries.end(), first, first + size);
