@@ -47,9 +47,11 @@ def _numpy_draws(ell: int, k: int) -> float:
 def _tensors(settings: Settings) -> None:
     for name, inputs in ("small", 6), ("large", 22):
         k = min(26, inputs + round(np.log2(settings.scale)))
-        ours, values = best_time(partial(rank_one.tensor, 3, k, **NOISE))
+        # A virtual machine's first touch of so much memory can outlast the usual budget.
+        timed = partial(best_time, budget=1.5 if k > 22 else 0.3)
+        ours, values = timed(partial(rank_one.tensor, 3, k, **NOISE))
         ways = (_by_gathering,) if name == "large" else (_by_gathering, _by_products)
-        theirs, expected = min((best_time(partial(way, 3, k)) for way in ways), key=itemgetter(0))
+        theirs, expected = min((timed(partial(way, 3, k)) for way in ways), key=itemgetter(0))
         assert np.abs(values - expected).max() < 1e-12
         report(f"rank_one.tensor, {name}", ours, Peer("NumPy", theirs), Size(2**k, "entries"))
     for name, inputs in ("small", 8), ("large", 300):
