@@ -164,6 +164,16 @@ def test_names_are_sorted_naturally(prefix):
     assert dict(zip(tensor.labels[0], tensor.values, strict=True)) == Counter(names)
 
 
+@pytest.mark.parametrize("kind", ["int8", "int64", "uint8", "Int64", "object"])
+@pytest.mark.parametrize("rows", [5, 500])
+def test_whole_numbers_become_labels_in_order(kind, rows):
+    numbers = np.random.default_rng(0).integers(0 if kind == "uint8" else -128, 128, rows)
+    tensor = tn.as_tensor(pd.DataFrame({"a": pd.Series(numbers).astype(kind), "b": "x"}))
+    distinct, counts = np.unique(numbers, return_counts=True)
+    assert tensor.labels[0] == list(map(str, distinct))
+    assert np.array_equal(tensor.values, counts)
+
+
 def test_a_european_file_with_decomposed_accents(tmp_path):
     (tmp_path / "e.csv").write_text("a;b;n\nzo\u00eb;x;1,5\nzoe\u0308;x;2\n", encoding="utf-8")
     assert cells(tn.read_tensor(tmp_path / "e.csv", count="n")) == {(0, 0): 3.5}

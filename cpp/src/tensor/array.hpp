@@ -29,4 +29,12 @@ struct ArrayAllocator {
 template <class T>
 using Array = std::vector<T, ArrayAllocator<T>>;
 
+/// Makes room for `more` entries. Growth is steep, since each move touches fresh pages, while
+/// pages that are only reserved cost nothing.
+template <class T>
+void reserve_more(Array<T>& array, std::size_t more) {
+  const auto size = array.size() + more;
+  if (size > array.capacity()) array.reserve(size * (size > 1 << 16 && size < 1 << 24 ? 8 : 2));
+}
+
 }  // namespace tallynet

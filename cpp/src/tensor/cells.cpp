@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "tallynet/errors.hpp"
-#include "tensor/counts.hpp"
 #include "tensor/radix_sort.hpp"
 
 namespace tallynet {
@@ -88,6 +87,28 @@ struct Packing {
   bool whole = true;  ///< False if the key holds only the first indices.
 };
 
+void add(double& sum, double value) {
+  sum += value;
+  if (sum > SparseTensor::kLargestValue) throw ModelError("a cell adds up to over 1e50");
+}
+
+/// Where there are about as many items as keys, or more, a table of all keys takes the place of sorting.
+Array<double> add_in_table(Array<std::uint64_t>& items, std::span<const double> values,
+                           const Packing& packing) {
+  Array<double> sums(std::size_t{1} << packing.key_bits);
+  for (std::size_t at = 0; at < items.size(); ++at) {
+    add(sums[items[at] >> packing.row_bits], values.empty() ? 1 : values[at]);
+  }
+  items.clear();
+  for (std::size_t key = 0; key < sums.size(); ++key) {
+    if (sums[key] == 0) continue;
+    sums[items.size()] = sums[key];
+    items.push_back(key << packing.row_bits);
+  }
+  sums.resize(items.size());
+  return sums;
+}
+
 /// Leaves one of each run of sorted items that are the `same`, and returns the runs' sums.
 template <class Same>
 Array<double> add_runs(Array<std::uint64_t>& items, std::span<const double> values, int row_bits,
@@ -101,7 +122,7 @@ Array<double> add_runs(Array<std::uint64_t>& items, std::span<const double> valu
   for (std::size_t at = 0; at < items.size(); ++at) {
     if (sums[at] == 0) continue;
     if (kept > 0 && same(items[kept - 1], items[at])) {
-      if (!is_count(sums[kept - 1] += sums[at])) throw ModelError("a cell adds up to over 1e50");
+      add(sums[kept - 1], sums[at]);
     } else {
       sums[kept] = sums[at];
       items[kept++] = items[at];
@@ -118,18 +139,25 @@ Cells sorted(Array<std::int32_t> indices, std::span<const double> values,
   const Packing packing(shape, indices.size() / order, !values.empty());
   const int row_bits = packing.row_bits;
   auto items = packing.pack(indices, context);
-  radix_sort(items, row_bits, packing.key_bits, context);
+  const bool few_keys = packing.key_bits <= bits_for(items.size());
+  if (!few_keys) radix_sort(items, row_bits, packing.key_bits, context);
   const auto same_key = [=](auto a, auto b) { return (a ^ b) >> row_bits == 0; };
   if (packing.whole) {
-    auto sums = add_runs(items, values, row_bits, same_key);
+    auto sums = few_keys ? add_in_table(items, values, packing) : add_runs(items, values, row_bits, same_key);
     packing.unpack(items, indices.data(), context);
     return {std::move(indices), std::move(sums)};
   }
   const auto cell = [&](std::uint64_t item) {
     return std::span(&indices[(item & low_bits(row_bits)) * order], order);
   };
-  sort_ties(items, row_bits, context,
-            [&](auto a, auto b) { return std::ranges::lexicographical_compare(cell(a), cell(b)); });
+  std::uint32_t comparisons = 0;
+  const auto less = [&](std::uint64_t a, std::uint64_t b) {
+    if (++comparisons % (1U << 18U) == 0) context.poll();
+    return std::ranges::lexicographical_compare(cell(a), cell(b));
+  };
+  for_ties(items, row_bits, [&](auto run) {
+    if (!std::ranges::is_sorted(run, less)) std::ranges::stable_sort(run, less);
+  });
   Cells cells{{}, add_runs(items, values, row_bits, [&](auto a, auto b) {
                 return same_key(a, b) && std::ranges::equal(cell(a), cell(b));
               })};
@@ -148,7 +176,7 @@ Cells add_up(Array<std::int32_t> indices, std::span<const double> values,
   auto cells = in_order ? without_zeros(std::move(indices), values, shape.size())
                         : sorted(std::move(indices), values, shape, context);
   cells.indices.resize(cells.values.size() * shape.size());
-  if (2 * cells.values.size() < cells.values.capacity()) {
+  if (2 * cells.indices.size() < cells.indices.capacity()) {
     cells.indices.shrink_to_fit();
     cells.values.shrink_to_fit();
   }

@@ -62,6 +62,7 @@ inline std::int32_t Dictionary::code_of(std::string_view text, const Slot& sough
 
 void Dictionary::encode(std::span<const std::string_view> texts, Array<std::int32_t>& codes) {
   std::array<Slot, 128> sought;  // NOLINT(*-member-init): each is written before it is read.
+  reserve_more(codes, texts.size());
   codes.resize(codes.size() + texts.size());
   auto* code = codes.data() + codes.size() - texts.size();
   while (!texts.empty()) {

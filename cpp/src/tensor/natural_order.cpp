@@ -1,9 +1,9 @@
 #include "tensor/natural_order.hpp"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
+#include "tensor/array.hpp"
 #include "tensor/radix_sort.hpp"
 
 namespace tallynet {
@@ -12,58 +12,79 @@ namespace {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Spells each number by its length, then its digits, so that keys compare as bytes. The length
-/// starts with a digit, and so keeps a number's place among other characters.
-void append_key(std::string_view name, std::string& keys) {
+/// starts with a digit, and so keeps a number's place among other characters. At worst, as in
+/// "1a1", it adds a byte for every two, and one more.
+char* write_key(std::string_view name, char* key) {
   for (std::size_t at = 0; at < name.size();) {
     if (!is_digit(name[at])) {
-      keys += name[at++];
+      *key++ = name[at++];
       continue;
     }
     while (at < name.size() && name[at] == '0') ++at;
     auto end = at;
     while (end < name.size() && is_digit(name[end])) ++end;
     auto length = end - at;
-    for (; length >= 9; length -= 9) keys += '9';
-    keys += static_cast<char>('0' + length);
-    while (at < end) keys += name[at++];
+    for (; length >= 9; length -= 9) *key++ = '9';
+    *key++ = static_cast<char>('0' + length);
+    while (at < end) *key++ = name[at++];
   }
+  return key;
 }
+
+struct Sorter {
+  /// Each item ends in a name's position. Sorts by the first few bytes in which keys differ, and
+  /// then each run that ties. What is few or deeply nested is compared in full.
+  void sort(std::span<std::uint64_t> items, int depth) const {
+    const auto rows = low_bits(row_bits);
+    if (items.size() <= 4 || depth == 8) {
+      std::ranges::sort(items, {}, [&](auto item) {
+        return std::pair(keys[item & rows], names[item & rows]);
+      });
+      return;
+    }
+    auto shared = keys[items[0] & rows];
+    for (const auto item : items) {
+      const auto key = keys[item & rows];
+      if (key.starts_with(shared)) continue;
+      shared = shared.substr(0, std::ranges::mismatch(shared, key).in1 - shared.begin());
+    }
+    for (auto& item : items) {
+      std::uint64_t bytes = 0;
+      int shift = 64;
+      for (const unsigned char byte : keys[item & rows].substr(shared.size(), 8)) {
+        bytes |= std::uint64_t{byte} << (shift -= 8);
+      }
+      item = (bytes & ~rows) | (item & rows);
+    }
+    radix_sort(items, row_bits, 64 - row_bits, context);
+    for_ties(items, row_bits, [&](auto run) { sort(run, depth + 1); });
+  }
+
+  std::span<const std::string_view> names;
+  std::span<const std::string_view> keys;
+  int row_bits;
+  Context& context;
+};
 
 }  // namespace
 
 std::vector<std::int32_t> natural_order(std::span<const std::string_view> names,
                                         const Control& control) {
   Context context(control);
-  std::string keys;
-  std::vector<std::size_t> starts{0};
-  for (const auto name : names) {
-    append_key(name, keys);
-    starts.push_back(keys.size());
-  }
-  const auto key = [&](std::size_t at) {
-    return std::string_view(keys).substr(starts[at], starts[at + 1] - starts[at]);
-  };
-  std::size_t shared = keys.size();
+  std::size_t room = 0;
+  for (const auto name : names) room += name.size() * 3 / 2 + 1;
+  Array<char> bytes(room);
+  Array<std::string_view> keys(names.size());
+  Array<std::uint64_t> items(names.size());
+  char* end = bytes.data();
   for (std::size_t at = 0; at < names.size(); ++at) {
-    const auto first = key(0).substr(0, shared);
-    shared = std::ranges::mismatch(first, key(at)).in1 - first.begin();
+    char* const first = std::exchange(end, write_key(names[at], end));
+    keys[at] = {first, end};
+    items[at] = at;
   }
-  // The bytes after those that all keys share settle most of the order.
-  const int row_bits = std::max(bits_for(names.size()), 1);
-  const auto rows = low_bits(row_bits);
-  std::vector<std::uint64_t> items(names.size());
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    int shift = 64;
-    for (const unsigned char byte : key(at).substr(shared, 8)) {
-      items[at] |= std::uint64_t{byte} << (shift -= 8);
-    }
-    items[at] = (items[at] & ~rows) | at;
-  }
-  radix_sort(items, row_bits, 64 - row_bits, context);
-  sort_ties(items, row_bits, context, [&](auto a, auto b) {
-    return std::pair(key(a & rows), names[a & rows]) < std::pair(key(b & rows), names[b & rows]);
-  });
-  for (auto& item : items) item &= rows;
+  const int row_bits = bits_for(names.size());
+  Sorter{names, keys, row_bits, context}.sort(items, 0);
+  for (auto& item : items) item &= low_bits(row_bits);
   return {items.begin(), items.end()};
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
 #include <optional>
 #include <utility>
 
@@ -42,7 +41,7 @@ class RowScanner {
         }
       }
       const auto start = at;
-      auto end = at = cell_end(start);
+      auto end = at = next(separator_, start);
       while (end > start && is_blank(text_[end - 1])) --end;
       take(column++, std::string_view(text_.data() + start, end - start));
     } while (text_[at++] != '\n');
@@ -55,16 +54,17 @@ class RowScanner {
   [[nodiscard]] bool is_blank(char c) const { return (c == ' ' || c == '\t') && c != separator_; }
   [[nodiscard]] bool ends_cell(char c) const { return c == separator_ || c == '\n'; }
 
-  [[nodiscard]] std::size_t cell_end(std::size_t at) const {
+  /// The next `mark` or line end.
+  [[nodiscard]] std::size_t next(char mark, std::size_t at) const {
 #ifdef __SSE2__
     for (; at + 16 <= text_.size(); at += 16) {
       const auto bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&text_[at]));
-      const unsigned found = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator_)) |
+      const unsigned found = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(mark)) |
                                                _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
       if (found != 0) return at + std::countr_zero(found);
     }
 #endif
-    while (!ends_cell(text_[at])) ++at;
+    while (text_[at] != mark && text_[at] != '\n') ++at;
     return at;
   }
 
@@ -74,19 +74,24 @@ class RowScanner {
     const bool tabs = separator_ == '\t';
     std::int64_t newlines = 0;
     bool separated = false;
+    bool doubled = false;
     for (auto end = at_ + 1; end < text_.size(); ++end) {
+      const auto from = std::exchange(end, next('"', end));
       newlines += text_[end] == '\n' ? 1 : 0;
-      separated = separated || text_[end] == separator_;
-      if (tabs && separated && newlines > 0) return true;
-      if (text_[end] != '"') continue;
-      if (text_[++end] == '"') continue;  // A doubled quote.
+      separated = separated || (tabs && text_.substr(from, end - from).find('\t') != std::string_view::npos);
+      if (separated && newlines > 0) return true;
+      if (text_[end] == '\n') continue;
+      if (text_[++end] == '"') {
+        doubled = true;
+        continue;
+      }
       const auto inside = text_.substr(at_ + 1, end - at_ - 2);
       while (is_blank(text_[end])) ++end;
       if (!ends_cell(text_[end])) {
         if (newlines > 0 && !tabs) refuse_quote();
         return true;
       }
-      cell = undouble_quotes(inside);
+      cell = doubled ? undouble_quotes(inside) : inside;
       at_ = end;
       line_ += newlines;
       return true;
@@ -96,10 +101,10 @@ class RowScanner {
   }
 
   std::string_view undouble_quotes(std::string_view text) {
-    if (text.find('"') == std::string_view::npos) return text;
-    auto& single = undoubled_.emplace_back();
-    for (std::size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1) single += text[at];
-    return single;
+    undoubled_.reserve(text_.size());  // So it never moves.
+    const auto start = undoubled_.size();
+    for (std::size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1) undoubled_ += text[at];
+    return std::string_view(undoubled_).substr(start);
   }
 
   [[noreturn]] void refuse_quote() const {
@@ -112,7 +117,7 @@ class RowScanner {
   bool last_;
   char separator_;
   const std::string& file_;
-  std::deque<std::string> undoubled_;  ///< The cells that are not in the text as they stand.
+  std::string undoubled_;  ///< The cells that are not in the text as they stand.
 };
 
 }  // namespace
@@ -142,6 +147,7 @@ std::size_t TableReader::read(std::string_view text, bool last) {
       texts.encode({&cells[layout_.wanted[at] * batch], waiting}, codes);
     }
     waiting = 0;
+    reserve_more(rows_.lines, batch);
   };
   RowScanner scanner(text, line_, last, layout_);
   for (std::size_t used = 0;; used = scanner.position()) {

@@ -1,7 +1,6 @@
 #include "tensor/table_writer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -13,37 +12,47 @@ bool is_special(char c) {
   return c == '"' || c == ',' || c == ';' || c == '|' || c == '\t' || c == '\r' || c == '\n';
 }
 
-void append_text(std::string_view cell, std::string& text) {
-  if (!cell.starts_with(' ') && !cell.ends_with(' ') && std::ranges::none_of(cell, is_special)) {
-    text += cell;
-    return;
+constexpr std::size_t kLongestNumber = 24;
+
+char* write_text(std::string_view cell, char* at) {
+  if (!cell.starts_with(' ') && !cell.ends_with(' ') &&
+      std::ranges::none_of(cell, [](char c) { return is_special(c); })) {
+    return std::ranges::copy(cell, at).out;
   }
-  text += '"';
-  for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  *at++ = '"';
+  for (const char c : cell) at = std::fill_n(at, c == '"' ? 2 : 1, c);
+  *at++ = '"';
+  return at;
+}
+
+char* write_number(double number, char* at) {
+  if (number == 0 || number == 1) {  // Common, and std::to_chars takes long over them.
+    *at = number == 0 ? '0' : '1';
+    return at + 1;
+  }
+  return std::isnan(number) ? at : std::to_chars(at, at + kLongestNumber, number).ptr;
 }
 
 }  // namespace
 
 std::string join_rows(std::span<const OutputColumn> columns, std::size_t rows, char separator) {
-  std::string text;
-  std::array<char, 32> digits{};
-  text.reserve(rows * columns.size() * 24);
-  for (std::size_t row = 0; row < rows; ++row) {
-    const auto start = text.size();
-    for (const auto& column : columns) {
-      if (column.numbers.empty()) {
-        append_text(column.texts.at(column.codes[row]), text);
-      } else if (!std::isnan(column.numbers[row])) {
-        char* first = digits.data();
-        const char* end = std::to_chars(first, first + digits.size(), column.numbers[row]).ptr;
-        text.append(first, end - first);
-      }
-      if (&column != &columns.back()) text += separator;
-    }
-    if (text.size() == start) text += "\"\"";  // An empty line would be no row.
-    text += '\n';
+  std::size_t room = rows * (columns.size() * (kLongestNumber + 1) + 3);
+  for (const auto& column : columns) {
+    for (const auto code : column.codes) room += 2 * column.texts.at(code).size();
   }
+  std::string text(room, '\0');
+  char* at = text.data();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const char* const start = at;
+    for (const auto& column : columns) {
+      at = column.numbers.empty() ? write_text(column.texts[column.codes[row]], at)
+                                  : write_number(column.numbers[row], at);
+      if (&column != &columns.back()) *at++ = separator;
+    }
+    if (at == start) at = std::fill_n(at, 2, '"');  // An empty line would be no row.
+    *at++ = '\n';
+  }
+  text.resize(at - text.data());
   return text;
 }
 

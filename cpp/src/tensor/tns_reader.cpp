@@ -74,6 +74,8 @@ class TnsReader::Parser {
     const char* const end = lines.data() + lines.size();
     const char* line = lines.data();
     for (; line < end; ++line_) {
+      reserve_more(cells_.indices, order_);
+      reserve_more(cells_.values, 1);
       const char* at = line;
       bool plain = true;
       for (int mode = 0; plain && mode < order_; ++mode, ++at) {

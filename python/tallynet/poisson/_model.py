@@ -29,7 +29,7 @@ _SAVED_NUMBERS = {"objective": float, "stop_reason": str, "kkt_violation": float
 _SAVED_ARRAYS = ("weights", "history", "seconds", "start_objectives")
 # A label with less of a component than this is not one of its labels.
 _LEAST_SHARE = 1e-6
-_CHUNK_ROWS = 1 << 12
+_CHUNK_ROWS = 1 << 10
 
 
 def _each_once(texts: Sequence[str]) -> TextColumn:

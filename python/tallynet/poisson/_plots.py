@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -59,7 +61,9 @@ def _draw_bars(
         return
     middles = high - line * (np.arange(len(pairs)) + 0.5)
     lengths = _WIDTH * np.array([share for _, share in pairs]) / pairs[0][1]
-    panel.hlines(middles, left, left + lengths, colour, linewidth=60 * line, alpha=0.35)
+    ends = [[(left, y), (left + length, y)] for y, length in zip(middles, lengths, strict=True)]
+    bars = LineCollection(ends, colors=colour, linewidths=60 * line, alpha=0.35)
+    panel.add_collection(bars, autolim=False)
     for middle, (label, share) in zip(middles, pairs, strict=True):
         panel.text(left + 0.03, middle, f"{share:.1%}  {_short(label)}", va="center", size=7)
 
@@ -72,7 +76,9 @@ def plot_factors(model: PoissonModel, path: FilePath | None, top: int, component
     tall = max(0.15 * top, 0.75)
     width = _LEFT + len(series) * (_WIDTH + _GAP)
     height = _TOP + len(tops) * (tall + _GAP)
-    with drawing(width, height, path, arrange=False) as figure:
+    # Fitting each letter to the pixel grid would take a third of the time.
+    unhinted = rc_context({"text.hinting": "no_hinting"})
+    with unhinted, drawing(width, height, path, arrange=False) as figure:
         # One canvas, measured in inches, draws many times faster than a grid of axes.
         panel = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
         panel.set_axis_off()

@@ -27,34 +27,54 @@ def _column(frame: pd.DataFrame, name: Any) -> "pd.Series[Any]":
     return frame.iloc[:, names.index(name)]
 
 
+def _is_ordered(column: "pd.Series[Any]") -> bool:
+    """Numbers and times are sorted before they become text."""
+    return column.dtype.kind in "iufmM"
+
+
+def _whole_numbers(numbers: NDArray[Any]) -> TextColumn | None:
+    """Numbers that lie close together need neither hashing nor sorting."""
+    if not len(numbers) or (span := int(numbers.max()) - int(least := numbers.min())) > len(numbers):
+        return None
+    offsets = np.subtract(numbers, least, dtype=np.int64)
+    present = np.zeros(span + 1, bool)
+    present[offsets] = True
+    codes = (np.cumsum(present, dtype=np.int32) - 1).take(offsets)
+    return TextColumn(codes, list(map(str, (np.flatnonzero(present) + least).tolist())))
+
+
 def _texts(column: "pd.Series[Any]") -> TextColumn:
-    if isinstance(column.array, pd.arrays.NumpyExtensionArray) and (
-        encoded := _core.encode_texts(np.asarray(column.array))
-    ):
-        return TextColumn(*encoded)
-    declared = isinstance(column.dtype, pd.CategoricalDtype)
+    if isinstance(column.array, pd.arrays.NumpyExtensionArray):
+        cells = np.asarray(column.array)
+        if encoded := _whole_numbers(cells) if cells.dtype.kind == "i" else _core.encode_texts(cells):
+            return TextColumn(*encoded)
+    codes: NDArray[Any]
     try:
-        found, kinds = (column.cat.codes, column.cat.categories) if declared else column.factorize()
-        texts = list(map(str, kinds.astype(str).tolist()))
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            codes, kinds = np.asarray(column.cat.codes), column.cat.categories
+        else:
+            codes, kinds = column.factorize(sort=_is_ordered(column))
+        spelled = kinds if kinds.dtype.kind == "i" else kinds.astype(str)
     except (TypeError, UnicodeError) as error:
         raise ModelError(f"'{column.name}' holds something that is no label ({error})") from None
-    codes: NDArray[Any] = np.asarray(found)
     if codes.min(initial=0) < 0:
         row = column.index[int(np.argmin(codes))]
         raise ModelError(f"row {row}: '{column.name}' is missing; give it a label or drop the row")
-    return TextColumn(codes, texts)
+    return TextColumn(codes, list(map(str, spelled.to_numpy().tolist())))
 
 
 def _slices(column: "pd.Series[Any]") -> TextColumn:
     """Categories stay as declared, and anything else is sorted."""
-    codes, texts = _texts(column)
+    codes, texts = found = _texts(column)
+    if _is_ordered(column):
+        return found
     if not all(texts) and (empty := codes == texts.index("")).any():
         row = column.index[int(np.argmax(empty))]
         raise ModelError(f"row {row}: '{column.name}' is empty; give it a label or drop the row")
     if not isinstance(column.dtype, pd.CategoricalDtype):
-        return sorted_labels(TextColumn(codes, texts))
+        return sorted_labels(found)
     places, labels = TextColumn.of(composed(texts))  # 1 and "1" are one label.
-    return TextColumn(places.take(codes), labels)
+    return TextColumn(places[codes], labels)
 
 
 def _counts(column: "pd.Series[Any]") -> NDArray[np.float64]:

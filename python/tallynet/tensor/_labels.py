@@ -61,4 +61,4 @@ def sorted_labels(column: TextColumn) -> TextColumn:
     if not all(map(str.isdigit, labels)) and (order := _value_order(labels)) is not None:
         places = np.argsort(order).astype(np.int32)[places]
         labels = list(map(labels.__getitem__, order.tolist()))
-    return TextColumn(places.take(column.codes), labels)
+    return TextColumn(places[column.codes], labels)
