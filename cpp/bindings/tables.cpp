@@ -139,10 +139,11 @@ void bind_tables(py::module_& module) {
            "file"_a, "separator"_a, "width"_a, "wanted"_a, "keep_empty_rows"_a, "line"_a)
       .def(
           "read",
-          [](TableReader& self, std::string_view text, bool last) {
-            return text.substr(without_gil([&] { return self.read(text, last); }));
+          [](TableReader& self, const py::bytes& text, bool last) {
+            const std::string_view lines = text;
+            return without_gil([&] { return self.read(lines, last); });
           },
-          "text"_a, "last"_a, "Returns the text of a row that is not yet whole.")
+          "text"_a, "last"_a, "Returns the bytes used.")
       .def("take", &take_rows, "The columns as (codes, texts), and each row's line.")
       .def_property_readonly("line", &TableReader::line);
   module.def("encode_texts", &encode_texts, "cells"_a,

@@ -75,7 +75,13 @@ void bind_tensor(py::module_& module) {
       });
   py::class_<TnsReader>(module, "TnsReader")
       .def(py::init<std::string>(), "file"_a)
-      .def("read", &TnsReader::read, "lines"_a, py::call_guard<py::gil_scoped_release>())
+      .def(
+          "read",
+          [](TnsReader& self, const py::bytes& text) {
+            const std::string_view lines = text;
+            without_gil([&] { self.read(lines); });
+          },
+          "lines"_a)
       .def(
           "finish",
           [](const TnsReader& self, const Shape& shape) {

@@ -402,9 +402,9 @@ class TableReader:
         keep_empty_rows: bool,
         line: typing.SupportsInt | typing.SupportsIndex,
     ) -> None: ...
-    def read(self, text: str, last: bool) -> str:
+    def read(self, text: bytes, last: bool) -> int:
         """
-        Returns the text of a row that is not yet whole.
+        Returns the bytes used.
         """
     def take(
         self,
@@ -440,7 +440,7 @@ class TnsReader:
     def finish(
         self, shape: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex]
     ) -> SparseTensor: ...
-    def read(self, lines: str) -> None: ...
+    def read(self, lines: bytes) -> None: ...
 
 def add_bernoullis(
     network: Network,

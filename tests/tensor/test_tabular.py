@@ -102,7 +102,7 @@ def test_errors_name_the_cause(saved, text, message):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_agrees_with_the_csv_module_across_blocks(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(_text, "_BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr(_text, "_BLOCK_BYTES", 100)
     draw = random.Random(seed)
     rows = [
         ["x" + "".join(draw.choices('ab,;"\n é', k=draw.randrange(20))) + "y" for _ in range(3)]

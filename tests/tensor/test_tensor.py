@@ -180,7 +180,7 @@ def test_a_european_file_with_decomposed_accents(tmp_path):
 
 
 def test_a_long_log_is_added_up_on_the_way(tmp_path, monkeypatch):
-    monkeypatch.setattr(_text, "_BLOCK_CHARACTERS", 200)
+    monkeypatch.setattr(_text, "_BLOCK_BYTES", 200)
     monkeypatch.setattr(_events, "_CHUNK_LINES", 50)
     frame = pd.DataFrame(np.random.default_rng(0).integers(-3, 12, (2000, 2)), columns=["a", "b"])
     frame.to_csv(tmp_path / "log.csv")

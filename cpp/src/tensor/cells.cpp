@@ -92,7 +92,8 @@ void add(double& sum, double value) {
   if (sum > SparseTensor::kLargestValue) throw ModelError("a cell adds up to over 1e50");
 }
 
-/// Where there are about as many items as keys, or more, a table of all keys takes the place of sorting.
+/// Where there are about as many items as keys, or more, a table of all keys takes the place of
+/// sorting.
 Array<double> add_in_table(Array<std::uint64_t>& items, std::span<const double> values,
                            const Packing& packing) {
   Array<double> sums(std::size_t{1} << packing.key_bits);
@@ -143,7 +144,8 @@ Cells sorted(Array<std::int32_t> indices, std::span<const double> values,
   if (!few_keys) radix_sort(items, row_bits, packing.key_bits, context);
   const auto same_key = [=](auto a, auto b) { return (a ^ b) >> row_bits == 0; };
   if (packing.whole) {
-    auto sums = few_keys ? add_in_table(items, values, packing) : add_runs(items, values, row_bits, same_key);
+    auto sums = few_keys ? add_in_table(items, values, packing)
+                         : add_runs(items, values, row_bits, same_key);
     packing.unpack(items, indices.data(), context);
     return {std::move(indices), std::move(sums)};
   }

@@ -37,9 +37,8 @@ struct Sorter {
   void sort(std::span<std::uint64_t> items, int depth) const {
     const auto rows = low_bits(row_bits);
     if (items.size() <= 4 || depth == 8) {
-      std::ranges::sort(items, {}, [&](auto item) {
-        return std::pair(keys[item & rows], names[item & rows]);
-      });
+      std::ranges::sort(
+          items, {}, [&](auto item) { return std::pair(keys[item & rows], names[item & rows]); });
       return;
     }
     auto shared = keys[items[0] & rows];

@@ -78,7 +78,8 @@ class RowScanner {
     for (auto end = at_ + 1; end < text_.size(); ++end) {
       const auto from = std::exchange(end, next('"', end));
       newlines += text_[end] == '\n' ? 1 : 0;
-      separated = separated || (tabs && text_.substr(from, end - from).find('\t') != std::string_view::npos);
+      separated = separated ||
+                  (tabs && text_.substr(from, end - from).find('\t') != std::string_view::npos);
       if (separated && newlines > 0) return true;
       if (text_[end] == '\n') continue;
       if (text_[++end] == '"') {
@@ -103,7 +104,8 @@ class RowScanner {
   std::string_view undouble_quotes(std::string_view text) {
     undoubled_.reserve(text_.size());  // So it never moves.
     const auto start = undoubled_.size();
-    for (std::size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1) undoubled_ += text[at];
+    for (std::size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1)
+      undoubled_ += text[at];
     return std::string_view(undoubled_).substr(start);
   }
 

@@ -8,7 +8,7 @@ from tallynet import _core
 from tallynet._files import FilePath
 from tallynet._tabular._cells import Chunk, TextColumn, unprotect_all
 from tallynet._tabular._layout import SAMPLE_LINES, Header, Layout, find_layout
-from tallynet._tabular._text import MOST_ROW_CHARACTERS, text_blocks
+from tallynet._tabular._text import MOST_ROW_BYTES, byte_blocks
 from tallynet.errors import FormatError, TooLarge
 
 MOST_COLUMNS = 1 << 20
@@ -21,7 +21,7 @@ class Table:
     """An open table. Iterate over it, or over `chunks`, once; no chunk is empty."""
 
     def __init__(
-        self, path: FilePath, layout: Layout, blocks: Iterator[str], keep_empty_rows: bool
+        self, path: FilePath, layout: Layout, blocks: Iterator[bytes], keep_empty_rows: bool
     ) -> None:
         self.path = path
         self.header_line = layout.header_line
@@ -46,19 +46,19 @@ class Table:
 
     def chunks(self, wanted: Sequence[int], least_lines: int = 0) -> Iterator[Chunk]:
         """Only the `wanted` columns. The larger a chunk, the less often a text comes again."""
-        rest, width, marked, taken = "", len(self.names), False, self._line
+        rest, width, marked, taken = b"", len(self.names), False, self._line
         reader = _core.TableReader(
             str(self.path), self.separator, width, wanted, self._keep_empty_rows, self._line
         )
         for number, block in enumerate(chain(self._blocks, [None]), 1):
-            text = rest + (block or "")
+            text = rest + (block or b"")
             if len(text) * width > _MOST_BLOCK_CELLS and self.separator == "\t":
-                cells = text.count("\n") * width
+                cells = text.count(b"\n") * width
                 if cells > _MOST_BLOCK_CELLS:
                     cause = f"most rows from here are far short of the table's {width} columns"
                     raise FormatError.at(self.path, reader.line, cause)
-            rest = reader.read(text, block is None or len(rest) > MOST_ROW_CHARACTERS)
-            marked = marked or "'" in text
+            rest = text[reader.read(text, block is None or len(rest) > MOST_ROW_BYTES) :]
+            marked = marked or b"'" in text
             held = reader.line - taken
             enough = number % _CHUNK_BLOCKS == 0 and held >= least_lines
             if block is None or enough or held * len(wanted) > _MOST_BLOCK_CELLS:
@@ -85,15 +85,15 @@ def open_table(
     `header` is True, False, "expected" (a row of mostly expected names, if there is one) or "guess"
     (also a first row unlike those below it). Without one, columns are named "1", "2", ...
     """
-    with closing(text_blocks(path)) as blocks:
-        start = ""
+    with closing(byte_blocks(path)) as blocks:
+        start = b""
         for block in islice(blocks, _CHUNK_BLOCKS):
             start += block
-            if len(start.split("\n", SAMPLE_LINES)) > SAMPLE_LINES:
+            if len(start.split(b"\n", SAMPLE_LINES)) > SAMPLE_LINES:
                 break
-        layout = find_layout(path, start, header, expect)
+        layout = find_layout(path, start.decode(), header, expect)
         if layout.width > MOST_COLUMNS:
             message = f"{path} has over {MOST_COLUMNS:,} columns"
             raise TooLarge(message, layout.width, MOST_COLUMNS)
-        data = start.split("\n", layout.skipped_lines)[-1]
+        data = start.split(b"\n", layout.skipped_lines)[-1]
         yield Table(path, layout, chain([data], blocks), keep_empty_rows)

@@ -34,7 +34,9 @@ def _is_ordered(column: "pd.Series[Any]") -> bool:
 
 def _whole_numbers(numbers: NDArray[Any]) -> TextColumn | None:
     """Numbers that lie close together need neither hashing nor sorting."""
-    if not len(numbers) or (span := int(numbers.max()) - int(least := numbers.min())) > len(numbers):
+    if not len(numbers) or (span := int(numbers.max()) - int(least := numbers.min())) > len(
+        numbers
+    ):
         return None
     offsets = np.subtract(numbers, least, dtype=np.int64)
     present = np.zeros(span + 1, bool)
@@ -46,7 +48,11 @@ def _whole_numbers(numbers: NDArray[Any]) -> TextColumn | None:
 def _texts(column: "pd.Series[Any]") -> TextColumn:
     if isinstance(column.array, pd.arrays.NumpyExtensionArray):
         cells = np.asarray(column.array)
-        if encoded := _whole_numbers(cells) if cells.dtype.kind == "i" else _core.encode_texts(cells):
+        if (
+            encoded := _whole_numbers(cells)
+            if cells.dtype.kind == "i"
+            else _core.encode_texts(cells)
+        ):
             return TextColumn(*encoded)
     codes: NDArray[Any]
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tallynet import _core
 from tallynet._files import FilePath, format_suffix
-from tallynet._tabular import open_table, text_blocks
+from tallynet._tabular import open_table, byte_blocks
 from tallynet.errors import FormatError, ModelError
 from tallynet.tensor._archive import load_archive
 from tallynet.tensor._axes import Axes, Numbered
@@ -49,7 +49,7 @@ def read_tensor(
 
 def _read_tns(path: Path, shape: list[int]) -> SparseTensor:
     reader = _core.TnsReader(str(path))
-    for block in text_blocks(path):
+    for block in byte_blocks(path):
         reader.read(block)
     try:
         core = reader.finish(shape)
