@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "support/isa.hpp"
+#include "support/wide.hpp"
 
 namespace tallynet::engine {
 
@@ -85,6 +86,10 @@ struct MatrixShape {
 /// Eigen's product, which adds to the output.
 TALLYNET_DECLARE_PER_ISA(void add_matrix_product(const MatrixShape& shape, Operands at))
 
+template <class Number>
+using AddRuns = void(TermView terms, const Run* runs, std::size_t count, const Number* x,
+                     const Number* y, Number* out, bool maximises);
+
 struct Kernels {
   std::size_t width;  ///< Lanes in a vector.
   std::size_t chunk;  ///< Lanes worked on at once.
@@ -93,7 +98,8 @@ struct Kernels {
   double (*tile)(const Tile& tile, Operands at, std::size_t first, std::size_t end, bool adds,
                  double* scratch);
   /// Adds each term along each run.
-  void (*runs)(TermView terms, const Run* runs, std::size_t count, Operands at, bool maximises);
+  AddRuns<double>* runs;
+  AddRuns<Wide>* wide_runs;
 };
 
 TALLYNET_DECLARE_PER_ISA(const Kernels& kernels())

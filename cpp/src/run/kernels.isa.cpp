@@ -135,12 +135,15 @@ double any_tile(const Tile& tile, Operands at, std::size_t first, std::size_t en
   return run(tile, at, first, end, adds, scratch);
 }
 
-void any_runs(TermView terms, const Run* runs, std::size_t count, Operands at, bool maximises) {
-  (maximises ? add_runs<true, double> : add_runs<false, double>)(terms, runs, count, at.x, at.y,
-                                                                 at.out);
+/// Flattened, so that no function of Wide is compiled here under a name that others share.
+template <class Number>
+[[gnu::flatten]] void any_runs(TermView terms, const Run* runs, std::size_t count, const Number* x,
+                               const Number* y, Number* out, bool maximises) {
+  maximises ? add_runs<true>(terms, runs, count, x, y, out)
+            : add_runs<false>(terms, runs, count, x, y, out);
 }
 
-constexpr Kernels kKernels{kWidth, kChunk, any_tile, any_runs};
+constexpr Kernels kKernels{kWidth, kChunk, any_tile, any_runs<double>, any_runs<Wide>};
 
 }  // namespace
 

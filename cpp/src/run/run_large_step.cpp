@@ -120,10 +120,9 @@ class StepRunner {
       const Run* runs = step_.runs.data() + first;
       const std::size_t count = std::min(at_once, share.end(all) - first);
       if constexpr (std::is_same_v<Number, double>) {
-        kernels_.runs(tile_.terms, runs, count, {x, y, out}, step_.maximises);
+        kernels_.runs(tile_.terms, runs, count, x, y, out, step_.maximises);
       } else {
-        (step_.maximises ? add_runs<true, Number> : add_runs<false, Number>)(tile_.terms, runs,
-                                                                             count, x, y, out);
+        kernels_.wide_runs(tile_.terms, runs, count, x, y, out, step_.maximises);
       }
       if (at_once < all) context_.poll();
     }

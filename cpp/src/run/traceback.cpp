@@ -5,7 +5,21 @@
 #include <numeric>
 #include <utility>
 
+#include "run/terms.hpp"
+
 namespace tallynet::engine {
+namespace {
+
+/// A binary search without branches, which random marks would defeat.
+template <class Number>
+std::size_t first_to_reach(std::span<const Number> running_sums, const Number& mark) {
+  std::size_t first = 0;
+  for (std::size_t left = running_sums.size(); left > 1; left -= left / 2)
+    first += static_cast<std::size_t>(running_sums[first + left / 2 - 1] < mark) * (left / 2);
+  return first;
+}
+
+}  // namespace
 
 template <class Number>
 Traceback<Number>::Traceback(const Plan& plan, std::span<const int> slice,
@@ -23,22 +37,20 @@ Traceback<Number>::Traceback(const Plan& plan, std::span<const int> slice,
 
 template <class Number>
 void Traceback<Number>::step(const Step& step, const Number* left, const Number* right) {
+  constexpr double kListedPerDraw = 16;
+  constexpr double kMostListed = 1 << 20;
   const TreeNode& node = plan_.tree.nodes[step.index];
   const Entries entries = std::move(pending_.extract(step.index).mapped());
   std::array<Entries, 2> below{Entries(entries.size()), Entries(entries.size())};
   loops_of(plan_, step.index, slice_, loops_);
-  group_by_entry(entries, static_cast<std::size_t>(plan_.layout.entries[step.index]));
-  for (std::size_t i = 0; i < order_.size();) {
-    const std::uint32_t entry = entries[order_[i]];
-    list_products_of(entry);
-    const bool random = !node.maximises && blocks_.size() * offsets_.size() > 1;
-    if (random) weigh_blocks(left, right);
-    const Pair fixed = random ? Pair{} : best(left, right);
-    for (; i < order_.size() && entries[order_[i]] == entry; ++i) {
-      const Pair chosen = random ? draw(left, right) : fixed;
-      below[0][order_[i]] = chosen.x;
-      below[1][order_[i]] = chosen.y;
-    }
+  const auto table_size = static_cast<std::size_t>(plan_.layout.entries[step.index]);
+  const auto most_listed =
+      std::min(kListedPerDraw * static_cast<double>(entries.size()), kMostListed);
+  if (!node.maximises && terms_of(loops_) <= most_listed) {
+    draw_from_whole_join(entries, table_size, left, right, below);
+  } else {
+    group_by_entry(entries, table_size);
+    choose_entry_by_entry(entries, node.maximises, left, right, below);
   }
   for (const int side : {0, 1}) {
     const int child = side == 0 ? node.left : node.right;
@@ -46,6 +58,49 @@ void Traceback<Number>::step(const Step& step, const Number* left, const Number*
       read_leaf(child, below[side]);
     } else if (step.into[side]) {
       pending_[child] = std::move(below[side]);
+    }
+  }
+}
+
+template <class Number>
+void Traceback<Number>::draw_from_whole_join(const Entries& entries, std::size_t table_size,
+                                             const Number* left, const Number* right,
+                                             std::array<Entries, 2>& below) {
+  Terms terms;
+  for (const Loop& loop : loops_) terms.wrap(loop);
+  std::vector<Range> products_of(table_size);
+  running_sums_.clear();
+  for (std::size_t row = 0; row < terms.rows.size(); ++row) {
+    products_of[terms.rows[row].out] = {static_cast<int>(running_sums_.size()),
+                                        static_cast<int>(terms.of(row).size())};
+    Number sum{};
+    for (const Pair& pair : terms.of(row))
+      running_sums_.push_back(sum += left[pair.x] * right[pair.y]);
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Range products = products_of[entries[i]];
+    const std::span<const Number> sums = products.in(running_sums_);
+    const Pair& chosen =
+        terms.pairs[products.first + (sums.size() == 1 ? 0 : first_to_reach(sums, mark_in(sums)))];
+    below[0][i] = chosen.x;
+    below[1][i] = chosen.y;
+  }
+}
+
+template <class Number>
+void Traceback<Number>::choose_entry_by_entry(const Entries& entries, bool maximises,
+                                              const Number* left, const Number* right,
+                                              std::array<Entries, 2>& below) {
+  for (std::size_t i = 0; i < order_.size();) {
+    const std::uint32_t entry = entries[order_[i]];
+    list_products_of(entry);
+    const bool random = !maximises && blocks_.size() * offsets_.size() > 1;
+    if (random) weigh_blocks(left, right);
+    const Pair fixed = random ? Pair{} : best(left, right);
+    for (; i < order_.size() && entries[order_[i]] == entry; ++i) {
+      const Pair chosen = random ? draw(left, right) : fixed;
+      below[0][order_[i]] = chosen.x;
+      below[1][order_[i]] = chosen.y;
     }
   }
 }
@@ -105,10 +160,8 @@ void Traceback<Number>::weigh_blocks(const Number* left, const Number* right) {
 
 template <class Number>
 Pair Traceback<Number>::draw(const Number* left, const Number* right) {
-  // The mark is above zero and at most the whole, so the product that first reaches it is nonzero.
-  const Number mark = running_sums_.back() * Number(1 - random_.uniform());
-  const std::size_t b = std::lower_bound(running_sums_.begin(), running_sums_.end() - 1, mark) -
-                        running_sums_.begin();
+  const Number mark = mark_in(running_sums_);
+  const std::size_t b = first_to_reach<Number>(running_sums_, mark);
   Number sum = b == 0 ? Number{} : running_sums_[b - 1];
   Pair chosen{};
   for (const Pair& offset : offsets_) {

@@ -2,6 +2,7 @@
 // entry: the largest for a best explanation, or one drawn by weight for a sample.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,6 +27,15 @@ class Traceback {
  private:
   using Entries = std::vector<std::uint32_t>;  ///< One for each draw.
 
+  /// Above zero and at most the whole, so the product that first reaches it is nonzero.
+  Number mark_in(std::span<const Number> running_sums) {
+    return running_sums.back() * Number(1 - random_.uniform());
+  }
+  /// For a join with few products beside the number of draws.
+  void draw_from_whole_join(const Entries& entries, std::size_t table_size, const Number* left,
+                            const Number* right, std::array<Entries, 2>& below);
+  void choose_entry_by_entry(const Entries& entries, bool maximises, const Number* left,
+                             const Number* right, std::array<Entries, 2>& below);
   void group_by_entry(const Entries& entries, std::size_t table_size);
   void list_products_of(std::uint32_t entry);
   void weigh_blocks(const Number* left, const Number* right);
@@ -46,7 +56,7 @@ class Traceback {
   /// An entry's products are each block plus each offset, so that neither list is long.
   std::vector<Pair> blocks_;
   std::vector<Pair> offsets_;
-  std::vector<Number> running_sums_;  ///< By block.
+  std::vector<Number> running_sums_;  ///< By block, or by product of a whole join.
 };
 
 }  // namespace tallynet::engine

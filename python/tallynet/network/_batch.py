@@ -56,7 +56,8 @@ class BatchPosterior(ByVariable["NDArray[np.float64]"]):
         import pandas as pd
 
         *names, mark = result_columns(self._core, self._targets)
-        frame = pd.DataFrame(np.column_stack([*self._tables, self.log_evidence]), columns=names)
+        numbers = np.column_stack([*self._tables, self.log_evidence])
+        frame = pd.DataFrame(numbers, columns=names, copy=False)
         frame[mark] = self.impossible
         extra = [
             pd.Series(getattr(cells, "array", cells), name=label) for label, cells in self._extra
