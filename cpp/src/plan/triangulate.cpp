@@ -23,7 +23,6 @@ class Elimination {
         log_(log),
         edges_(axes_.size()),
         queue_(axes_.size()) {
-    constexpr int kHeaviestTally = 8;  // A wide tally meets everything anyway.
     vertices_.reserve(axes_.size());
     for (const Axis& axis : axes_) {
       Vertex& vertex = vertices_.emplace_back(&memory_);
@@ -90,6 +89,8 @@ class Elimination {
   }
 
  private:
+  static constexpr int kHeaviestTally = 8;  // A wide tally meets everything anyway.
+
   struct Vertex {
     explicit Vertex(std::pmr::memory_resource* memory) : neighbours(memory) {
       neighbours.reserve(8);
@@ -118,8 +119,11 @@ class Elimination {
       vertex.touched = false;
       if (vertex.gone) continue;
       const double log_clique = vertex.log_size + vertex.log_neighbours;
+      // In a tie a wide tally waits, or its last parent would be carried through its convolutions.
+      const bool waits = axes_[v].is_tally && axes_[v].size > kHeaviestTally;
+      const double tie_break = (log_clique + (waits ? 0.125 : 0)) / 64;
       const double score =
-          heuristic_ == Heuristic::MinWeight ? log_clique : fill(vertex) + log_clique / 64;
+          heuristic_ == Heuristic::MinWeight ? log_clique : fill(vertex) + tie_break;
 
       queue_.set(v, axes_[v].maximised, static_cast<float>(score));
     }

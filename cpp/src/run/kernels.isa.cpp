@@ -1,6 +1,7 @@
 #include "run/kernels.hpp"
 
 #include "run/packing.hpp"
+#include "run/run_kernel.hpp"
 
 namespace tallynet::engine::TALLYNET_ISA {
 namespace {
@@ -34,9 +35,9 @@ template <Form Shape, bool Maximises, std::size_t Copies, std::size_t Vectors, c
   for (std::size_t c = 0; c < Copies; ++c) {
     double* out = at.out + copies[c].out;
     if constexpr (Shape == Form::Dotted) {
-      Vector total = Full::load(out);
+      Vector total = load(out);
       for (std::size_t v = 0; v < Vectors; ++v) accumulate<Maximises>(total, totals[c][v]);
-      Full::store(out, total);
+      store(out, total);
     } else {
       Vector most{};
 #pragma GCC unroll 4
@@ -85,7 +86,7 @@ double run_tile(const Tile& tile, Operands at, std::size_t first, std::size_t en
   double* const y_buffer = x_buffer + tile.x.count * kChunk;
   double* const out_buffer = y_buffer + tile.y.count * kChunk;
   if constexpr (Shape == Form::Dotted) {
-    for (std::size_t r = 0; r < tile.out.count; ++r) Full::store(out_buffer + r * kWidth, Vector{});
+    for (std::size_t r = 0; r < tile.out.count; ++r) store(out_buffer + r * kWidth, Vector{});
   }
   const bool buffered = tile.out.count > 0;
   Block block{at, adds && !buffered, Vector{}};
@@ -112,7 +113,7 @@ double run_tile(const Tile& tile, Operands at, std::size_t first, std::size_t en
   if constexpr (Shape != Form::Dotted) return across_lanes<true>(block.largest);
   double largest = 0;
   for (std::size_t r = 0; r < tile.out.count; ++r) {
-    double total = across_lanes<Maximises>(Full::load(out_buffer + r * kWidth));
+    double total = across_lanes<Maximises>(load(out_buffer + r * kWidth));
     double& out = at.out[tile.out.rows[r]];
     if (adds) accumulate<Maximises>(total, out);
     out = total;

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "run/run_kernel.hpp"
+#include "run/accumulate.hpp"
+#include "support/isa.hpp"
 
 namespace tallynet::engine {
 

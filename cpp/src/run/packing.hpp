@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "run/kernels.hpp"
 #include "run/vectors.hpp"
 
 namespace tallynet::engine::TALLYNET_ISA {
@@ -43,10 +44,10 @@ inline const double* pack(const Packing& packing, const double* table, std::size
       const double* row = table + packing.rows[r] + first;
       std::size_t i = 0;
       for (; i + kWidth <= count; i += kWidth) {
-        Full::store(buffer + i, Full::load(row + i));
+        store(buffer + i, load(row + i));
         fetch_ahead(row + i, 2 * kChunk);
       }
-      if (i < count) Full::store(buffer + i, Partial(count - i).load(row + i));
+      if (i < count) store(buffer + i, Partial(count - i).load(row + i));
     }
     return buffer - packing.count * kChunk;
   }
@@ -63,7 +64,7 @@ inline const double* pack(const Packing& packing, const double* table, std::size
         transpose(square);
 #pragma GCC unroll 8
         for (std::size_t r = 0; r < kWidth; ++r) {
-          if (r < rows) Full::store(buffer + (row + r) * kChunk + lane, square[r]);
+          if (r < rows) store(buffer + (row + r) * kChunk + lane, square[r]);
         }
       });
   for (std::size_t r = 0; r < packing.count && covered < count; ++r) {
@@ -71,7 +72,7 @@ inline const double* pack(const Packing& packing, const double* table, std::size
     double* to = buffer + r * kChunk;
     std::size_t i = covered;
     for (; i + kWidth <= count; i += kWidth) {
-      Full::store(to + i, [&]<std::size_t... I>(std::index_sequence<I...> /*lanes*/) {
+      store(to + i, [&]<std::size_t... I>(std::index_sequence<I...> /*lanes*/) {
         return Vector{row[lanes[i + I]]...};
       }(std::make_index_sequence<kWidth>()));
     }
@@ -90,7 +91,7 @@ void scatter(const Packing& packing, const double* __restrict buffer, std::size_
         Vector square[kWidth];
 #pragma GCC unroll 8
         for (std::size_t r = 0; r < kWidth; ++r)
-          square[r] = Full::load(buffer + (row + (r < rows ? r : 0)) * kChunk + lane);
+          square[r] = load(buffer + (row + (r < rows ? r : 0)) * kChunk + lane);
         transpose(square);
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < kWidth; ++i) {

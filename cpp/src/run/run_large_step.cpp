@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "run/accumulate.hpp"
 #include "run/buffer.hpp"
 #include "run/large_step.hpp"
 #include "run/range_watch.hpp"
-#include "run/run_kernel.hpp"
 #include "support/wide.hpp"
 
 namespace tallynet::engine {

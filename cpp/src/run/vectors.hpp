@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "run/run_kernel.hpp"
+#include "run/accumulate.hpp"
 
 namespace tallynet::engine::TALLYNET_ISA {
 
@@ -26,14 +26,19 @@ constexpr std::size_t kVectors = 2;
 
 using Vector = double __attribute__((vector_size(kWidth * sizeof(double))));
 
-/// Whole vectors.
+using engine::accumulate;
+
+inline Vector load(const double* from) {
+  Vector value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+inline void store(double* to, Vector value) { std::memcpy(to, &value, sizeof value); }
+
+/// Whole vectors, where part of one could serve too.
 struct Full {
-  static Vector load(const double* from) {
-    Vector value;
-    std::memcpy(&value, from, sizeof value);
-    return value;
-  }
-  static void store(double* to, Vector value) { std::memcpy(to, &value, sizeof value); }
+  static Vector load(const double* from) { return TALLYNET_ISA::load(from); }
+  static void store(double* to, Vector value) { TALLYNET_ISA::store(to, value); }
 };
 
 /// The first lanes of a vector; the others read as zero and are not touched.
@@ -58,30 +63,34 @@ struct Partial {
 
 inline Vector broadcast(double value) { return value - Vector{}; }
 
+/// Within each run of 2 * Half lanes, swaps the second half of `a` with the first half of `b`.
+template <std::size_t Half>
+[[gnu::always_inline]] inline void interleave(Vector& a, Vector& b) {
+  [&]<std::size_t... I>(std::index_sequence<I...> /*lanes*/) {
+    const Vector first =
+        __builtin_shufflevector(a, b, ((I & Half) == 0 ? I : kWidth + I - Half)...);
+    b = __builtin_shufflevector(a, b, ((I & Half) == 0 ? I + Half : kWidth + I)...);
+    a = first;
+  }(std::make_index_sequence<kWidth>());
+}
+
 /// Swaps rows with columns, in one round for each bit of an index.
 template <std::size_t Half = 1>
 [[gnu::always_inline]] inline void transpose(Vector (&square)[kWidth]) {
   if constexpr (Half < kWidth) {
-    const auto interleave = [&]<std::size_t... I>(std::size_t row,
-                                                  std::index_sequence<I...> /*lanes*/) {
-      const Vector a = square[row];
-      const Vector b = square[row + Half];
-      square[row] = __builtin_shufflevector(a, b, ((I & Half) == 0 ? I : kWidth + I - Half)...);
-      square[row + Half] =
-          __builtin_shufflevector(a, b, ((I & Half) == 0 ? I + Half : kWidth + I)...);
-    };
 #pragma GCC unroll 8
     for (std::size_t row = 0; row < kWidth; ++row) {
-      if ((row & Half) == 0) interleave(row, std::make_index_sequence<kWidth>());
+      if ((row & Half) == 0) interleave<Half>(square[row], square[row + Half]);
     }
     transpose<2 * Half>(square);
   }
 }
 
-template <bool Maximises>
-double across_lanes(Vector values) {
-  double lanes[kWidth];
-  Full::store(lanes, values);
+/// The sum, or the greatest, of a vector's lanes.
+template <bool Maximises, class Number = double, class Values>
+Number across_lanes(const Values& values) {
+  Number lanes[kWidth];
+  store(lanes, values);
   for (std::size_t half = kWidth / 2; half > 0; half /= 2) {
     for (std::size_t i = 0; i < half; ++i) accumulate<Maximises>(lanes[i], lanes[i + half]);
   }
