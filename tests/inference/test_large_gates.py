@@ -87,3 +87,16 @@ def test_an_unobserved_count_needs_no_square_table():
     draws = net.sample(500, {"alarm": 1}, **small)
     assert (sum(draws[name] for name in NAMES) == draws["y"]).all()
     assert draws["y"].mean() == pytest.approx(weights @ np.arange(SIZE + 1), abs=0.25)
+
+
+def test_tracing_back_through_a_saturated_total():
+    chances = np.random.default_rng(1).uniform(0.3, 0.7, 900)
+    net = tn.Network()
+    names = [net.add(f"c{at}", tn.Bernoulli(chance)) for at, chance in enumerate(chances)]
+    net.add("y", tn.AtLeast(440, names))
+    best = net.mpe({"y": 1}).assignment
+    assert [best[name] == "1" for name in names] == (chances > 0.5).tolist()
+    totals = sum(net.sample(300, {"y": 1}, names).values())
+    weights = count_distribution(chances)[440:]
+    assert totals.min() >= 440
+    assert totals.mean() == pytest.approx(440 + np.average(range(461), weights=weights), abs=2.5)

@@ -93,6 +93,15 @@ class Arranger {
     for (const int place : order_) ranked_.push_back(rank(place));
     std::ranges::sort(ranked_);
     for (std::size_t i = 0; i < order_.size(); ++i) order_[i] = -std::get<3>(ranked_[i]);
+
+    // Beside a long tally the other axes are too few to fill vectors, so it must be contiguous.
+    const auto is_long_tally = [&](int place) {
+      const double length = extent(place);
+      return tree_.problem->axes[tree_.held[place].axis].is_tally &&
+             length * length > 8 * node.size;
+    };
+    if (const auto tally = std::ranges::find_if(order_, is_long_tally); tally != order_.end())
+      std::rotate(order_.begin(), tally, tally + 1);
   }
 
   const JoinTree& tree_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -9,6 +10,11 @@
 
 namespace tallynet::engine {
 namespace {
+
+Pair moved(Pair pair, const Triple& shift) {
+  return {static_cast<std::uint32_t>(pair.x + shift[0]),
+          static_cast<std::uint32_t>(pair.y + shift[1])};
+}
 
 /// A binary search without branches, which random marks would defeat.
 template <class Number>
@@ -49,6 +55,7 @@ void Traceback<Number>::step(const Step& step, const Number* left, const Number*
   if (!node.maximises && terms_of(loops_) <= most_listed) {
     draw_from_whole_join(entries, table_size, left, right, below);
   } else {
+    std::ranges::sort(loops_, std::greater(), &Loop::terms);
     group_by_entry(entries, table_size);
     choose_entry_by_entry(entries, node.maximises, left, right, below);
   }
@@ -94,7 +101,7 @@ void Traceback<Number>::choose_entry_by_entry(const Entries& entries, bool maxim
   for (std::size_t i = 0; i < order_.size();) {
     const std::uint32_t entry = entries[order_[i]];
     list_products_of(entry);
-    const bool random = !maximises && blocks_.size() * offsets_.size() > 1;
+    const bool random = !maximises && blocks_.size() * offsets_.size() * blocks_[0].length > 1;
     if (random) weigh_blocks(left, right);
     const Pair fixed = random ? Pair{} : best(left, right);
     for (; i < order_.size() && entries[order_[i]] == entry; ++i) {
@@ -123,25 +130,30 @@ void Traceback<Number>::group_by_entry(const Entries& entries, std::size_t table
 
 template <class Number>
 void Traceback<Number>::list_products_of(std::uint32_t entry) {
-  constexpr std::size_t kEnoughBlocks = 1 << 16;
-  blocks_.assign(1, {0, 0});
-  offsets_.assign(1, {0, 0});
-  std::vector<Pair> nested;
+  constexpr int kEnoughBlocks = 1 << 14;
+  blocks_.assign(1, {});
+  offsets_.assign(1, {});
+  std::vector<Block> nested;
   for (const Loop& loop : loops_) {
     const int index =
         loop.size[2] == 1 ? 0 : static_cast<int>(entry / loop.stride[2] % loop.size[2]);
-    std::vector<Pair>& list = blocks_.size() < kEnoughBlocks ? blocks_ : offsets_;
+    // A saturated total can have as many products as its two tallies have pairs.
+    const int stretch =
+        &loop == loops_.data() ? 1 + static_cast<int>(loop.terms() / kEnoughBlocks) : 1;
+    std::vector<Block>& list = blocks_.size() < kEnoughBlocks ? blocks_ : offsets_;
     nested.swap(list);
     list.clear();
     loop.for_each_run(
         [&](const std::array<int, 3>& at, const std::array<int, 3>& steps, int length) {
           const int first = steps[2] == 1 ? index - at[2] : at[2] == index ? 0 : length;
-          for (int i = first; i >= 0 && i < (steps[2] == 1 ? std::min(first + 1, length) : length);
-               ++i) {
+          const int end = steps[2] == 1 ? std::min(first + 1, length) : length;
+          for (int i = first; i >= 0 && i < end; i += stretch) {
             const Triple shift = loop.offsets({at[0] + i * steps[0], at[1] + i * steps[1], 0});
-            for (const Pair& pair : nested) {
-              list.push_back({static_cast<std::uint32_t>(pair.x + shift[0]),
-                              static_cast<std::uint32_t>(pair.y + shift[1])});
+            for (Block block : nested) {
+              block.first = moved(block.first, shift);
+              if (stretch > 1)
+                block = {block.first, moved({}, loop.offsets(steps)), std::min(stretch, end - i)};
+              list.push_back(block);
             }
           }
         });
@@ -149,11 +161,21 @@ void Traceback<Number>::list_products_of(std::uint32_t entry) {
 }
 
 template <class Number>
+template <class Visit>
+void Traceback<Number>::for_each_product(const Block& block, Visit visit) const {
+  for (const Block& offset : offsets_) {
+    Pair pair{block.first.x + offset.first.x, block.first.y + offset.first.y};
+    for (int i = 0; i < block.length; ++i, pair.x += block.step.x, pair.y += block.step.y)
+      visit(pair);
+  }
+}
+
+template <class Number>
 void Traceback<Number>::weigh_blocks(const Number* left, const Number* right) {
   running_sums_.clear();
   Number sum{};
-  for (const Pair& block : blocks_) {
-    for (const Pair& offset : offsets_) sum += left[block.x + offset.x] * right[block.y + offset.y];
+  for (const Block& block : blocks_) {
+    for_each_product(block, [&](Pair pair) { sum += left[pair.x] * right[pair.y]; });
     running_sums_.push_back(sum);
   }
 }
@@ -164,26 +186,25 @@ Pair Traceback<Number>::draw(const Number* left, const Number* right) {
   const std::size_t b = first_to_reach<Number>(running_sums_, mark);
   Number sum = b == 0 ? Number{} : running_sums_[b - 1];
   Pair chosen{};
-  for (const Pair& offset : offsets_) {
-    chosen = {blocks_[b].x + offset.x, blocks_[b].y + offset.y};
-    sum += left[chosen.x] * right[chosen.y];
-    if (!(sum < mark)) break;
-  }
+  for_each_product(blocks_[b], [&](Pair pair) {
+    if (!(sum < mark)) return;
+    chosen = pair;
+    sum += left[pair.x] * right[pair.y];
+  });
   return chosen;
 }
 
 template <class Number>
 Pair Traceback<Number>::best(const Number* left, const Number* right) const {
-  Pair chosen{blocks_[0].x + offsets_[0].x, blocks_[0].y + offsets_[0].y};
+  Pair chosen = moved(blocks_[0].first, {offsets_[0].first.x, offsets_[0].first.y});
   Number most{};
-  for (const Pair& block : blocks_) {
-    for (const Pair& offset : offsets_) {
-      const Pair pair{block.x + offset.x, block.y + offset.y};
+  for (const Block& block : blocks_) {
+    for_each_product(block, [&](Pair pair) {
       const Number product = left[pair.x] * right[pair.y];
-      if (!(most < product)) continue;
+      if (!(most < product)) return;
       most = product;
       chosen = pair;
-    }
+    });
   }
   return chosen;
 }

@@ -26,6 +26,12 @@ class Traceback {
 
  private:
   using Entries = std::vector<std::uint32_t>;  ///< One for each draw.
+  /// Products in a row along the longest loop.
+  struct Block {
+    Pair first{};
+    Pair step{};
+    int length = 1;
+  };
 
   /// Above zero and at most the whole, so the product that first reaches it is nonzero.
   Number mark_in(std::span<const Number> running_sums) {
@@ -38,6 +44,8 @@ class Traceback {
                              const Number* right, std::array<Entries, 2>& below);
   void group_by_entry(const Entries& entries, std::size_t table_size);
   void list_products_of(std::uint32_t entry);
+  template <class Visit>
+  void for_each_product(const Block& block, Visit visit) const;
   void weigh_blocks(const Number* left, const Number* right);
   Pair draw(const Number* left, const Number* right);
   [[nodiscard]] Pair best(const Number* left, const Number* right) const;
@@ -54,8 +62,8 @@ class Traceback {
   std::vector<Loop> loops_;
   std::vector<std::uint32_t> order_;
   /// An entry's products are each block plus each offset, so that neither list is long.
-  std::vector<Pair> blocks_;
-  std::vector<Pair> offsets_;
+  std::vector<Block> blocks_;
+  std::vector<Block> offsets_;        ///< Each of length 1.
   std::vector<Number> running_sums_;  ///< By block, or by product of a whole join.
 };
 
