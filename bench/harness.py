@@ -61,12 +61,14 @@ _rows: list[_Row] = []
 def best_time(
     run: Callable[..., Any], prepare: Callable[[], Any] | None = None, budget: float = 0.3
 ) -> tuple[float, Any]:
-    """The fastest of as many runs as fit in `budget` seconds, at least one, and the last answer.
+    """The fastest of as many runs as fit in `budget` seconds, and the last answer.
 
+    With any budget, a run of under a second is made twice: the first pays for fresh memory.
     `prepare` makes a fresh argument for each run, off the clock.
     """
-    best, deadline = math.inf, time.perf_counter() + budget
-    while best == math.inf or time.perf_counter() < deadline:
+    best, runs, deadline = math.inf, 0, time.perf_counter() + budget
+    while runs < (2 if budget and best < 1 else 1) or time.perf_counter() < deadline:
+        runs += 1
         arguments = () if prepare is None else (prepare(),)
         answer = None  # Freeing the last answer stays off the clock.
         start = time.perf_counter()
@@ -86,7 +88,13 @@ def command(*words: object) -> str:
 
 
 def _seconds(value: float) -> str:
-    return f"{value:.3g} s" if value >= 0.9995 else f"{value * 1e3:.3g} ms"
+    return (
+        f"{value:.3g} s"
+        if value >= 0.9995
+        else f"{value * 1e3:.3g} ms"
+        if value >= 1e-4
+        else f"{value * 1e6:.3g} us"
+    )
 
 
 def _line(row: _Row) -> str:
