@@ -1,3 +1,4 @@
+// Boolean CP: the three methods.
 #include <string>
 #include <utility>
 

@@ -231,10 +231,7 @@ BooleanFit boolean_tucker(const SparseTensor& tensor, const BooleanTuckerOptions
   return best_of_starts(ones, search, context, [&](Cover& cover, int start, Random& random) {
     Components diagonal(cover, first_goal(options.core_shape, start, search.density));
     fit_refined(diagonal, blocks, steps / 2, start, random, context);
-    const std::vector<Block> components = diagonal.blocks();
-    diagonal.assign({});
     TuckerModel model(cover, options.core_shape);
-    for (const Block& block : components) model.add(block);
 
     const std::size_t first_step = cover.scanner.steps;
     context.report("merging columns", 0, 0);

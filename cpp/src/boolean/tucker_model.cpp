@@ -16,6 +16,20 @@ void erase_recent(IndexSet& items, Index item) {
 TuckerModel::TuckerModel(Cover& over, const std::optional<std::array<int, 3>>& core_shape)
     : cover(over), core_shape_(core_shape) {
   for (int mode = 0; mode < 3; ++mode) holders_[mode].resize(over.ones.extent(mode));
+  for (Index slot = 0; slot < over.blocks.slots(); ++slot) {
+    add_slot();
+    if (over.blocks.filled(slot)) link(cell_for(over.blocks[slot]), slot);
+  }
+}
+
+Cell TuckerModel::cell_for(const Block& block) {
+  return {column_number(0, block[0]), column_number(1, block[1]), column_number(2, block[2])};
+}
+
+void TuckerModel::add_slot() {
+  free_slots_.push_back(static_cast<Index>(cell_in_slot_.size()));
+  cell_in_slot_.emplace_back();
+  places_in_users_.emplace_back();
 }
 
 IndexSet TuckerModel::live_columns(int mode) const {
@@ -108,20 +122,14 @@ void TuckerModel::unlink(const Cell& cell, Index slot) {
 
 void TuckerModel::add(const Cell& cell) {
   if (has(cell)) return;
-  if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<Index>(cell_in_slot_.size()));
-    cell_in_slot_.emplace_back();
-    places_in_users_.emplace_back();
-  }
+  if (free_slots_.empty()) add_slot();
   const Index slot = free_slots_.back();
   link(cell, slot);
   cover.put(slot, block(cell));
   if (!trials_.empty()) changes_.push_back({cell, slot, true});
 }
 
-void TuckerModel::add(const Block& block) {
-  add(Cell{column_number(0, block[0]), column_number(1, block[1]), column_number(2, block[2])});
-}
+void TuckerModel::add(const Block& block) { add(cell_for(block)); }
 
 Tally TuckerModel::remove(const Cell& cell) {
   const Index slot = slots_.at(cell);

@@ -14,6 +14,7 @@ namespace tallynet::boolean {
 
 class TuckerModel {
  public:
+  /// Takes over the blocks on the cover, which must be distinct, as its cells.
   TuckerModel(Cover& over, const std::optional<std::array<int, 3>>& core_shape);
 
   [[nodiscard]] const IndexSet& column(int mode, Index number) const {
@@ -88,6 +89,8 @@ class TuckerModel {
     double column_bits;
   };
 
+  Cell cell_for(const Block& block);
+  void add_slot();
   void begin();
   void commit();
   void undo();

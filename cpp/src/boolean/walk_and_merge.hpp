@@ -25,7 +25,7 @@ void add_long_fibres(Scanner& scanner, const WalkOptions& options, Findings& fou
 std::vector<DenseBlock> merge_blocks(Scanner& scanner, double density,
                                      std::vector<DenseBlock> blocks);
 
-/// All the stages. The blocks with most ones come first.
+/// All the stages in turn. The blocks with most ones come first.
 std::vector<DenseBlock> find_blocks(const Ones& ones, const WalkOptions& options, Context& context);
 
 void check_density(double density);
