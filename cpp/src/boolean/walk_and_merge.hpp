@@ -12,8 +12,9 @@ struct Findings {
   std::vector<bool> explained;  ///< The ones that lie in those blocks.
 };
 
-/// The dense hulls of the ones that random walks with restarts visit often. A hull is grown by
-/// its dense rows if that gives over `least_grown` ones, which spares a large block many walks.
+/// The dense hulls of the ones that random walks with restarts visit often, and those hulls grown
+/// by their dense rows. One that grows past `least_grown` ones replaces its hull and explains its
+/// ones, which spares a large block thousands of walks.
 Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
               Context& context);
 

@@ -59,13 +59,13 @@ Found explore(Scanner& scanner, Index start, const WalkOptions& options) {
   return found;
 }
 
-DenseBlock grown(Cover& cover, DenseBlock piece, std::int64_t least) {
+/// The piece with its dense rows, if that is a better block.
+std::optional<DenseBlock> grown(Cover& cover, const DenseBlock& piece) {
   Block block = piece.sides;
   alternate(cover, block, longest_mode(block));
   const std::int64_t inside = volume(block) > 0 ? cover.scanner.count_ones(block) : 0;
-  if (inside <= std::max(piece.ones, least) || inside <= cover.density() * volume(block))
-    return piece;
-  return {std::move(block), inside};
+  if (inside <= piece.ones || inside <= cover.density() * volume(block)) return std::nullopt;
+  return DenseBlock{std::move(block), inside};
 }
 
 /// In random order, the ones on two or more shared fibres. No other lies in a block wider than a
@@ -118,7 +118,14 @@ Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_g
       const bool is_new = 4 * fresh > block.ones;
       failures_left -= !is_new;
       if (fresh == 0) continue;
-      blocks.push_back(is_new ? grown(cover, std::move(block), least_grown) : std::move(block));
+      if (std::optional<DenseBlock> whole = is_new ? grown(cover, block) : std::nullopt) {
+        if (whole->ones > least_grown) {
+          block = std::move(*whole);
+        } else {
+          blocks.push_back(std::move(*whole));
+        }
+      }
+      blocks.push_back(std::move(block));
       cover.put(cover.blocks.slots(), blocks.back().sides);
     }
   }
