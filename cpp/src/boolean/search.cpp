@@ -174,7 +174,7 @@ void search(Components& model, double steps, Random& random, Context& context) {
   // Each round is as long as all before it. One that gains nothing ends the search, provided that
   // every block has had its chances.
   std::int64_t fruitless = 0;
-  for (double end = steps / 8; spent() < steps && end <= steps; end *= 2) {
+  for (const double end : {steps / 8, steps / 4, steps / 2, steps}) {
     const double before = model.objective();
     const std::int64_t moves =
         anneal(model, end - spent(), random, [&] { context.report("searching", spent(), steps); });
