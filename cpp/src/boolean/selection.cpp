@@ -88,7 +88,10 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
   std::vector<Candidate> candidates;
   candidates.reserve(blocks.size());
   for (Index number = 0; number < std::ssize(blocks); ++number) {
-    candidates.push_back({shaken(gain_alone(cover, blocks[number])), number, kBlock});
+    // A block that is too sparse for a strict cover may well have a dense part.
+    const std::int64_t part = blocks[number].ones / 2;
+    const double promise = std::max(gain_alone(cover, blocks[number]), cover.gain({part, part}));
+    candidates.push_back({shaken(promise), number, kBlock});
   }
   for (int mode = 0; mode < 3; ++mode) {
     for (Index fibre = 0; fibre < ones.fibres[mode].count(); ++fibre) {
