@@ -109,9 +109,22 @@ auto evaluate(const std::vector<GivenSets>& factors, const InputArray<std::int32
   return to_array(without_gil([&] { return predict(model, indices, control); }));
 }
 
+auto multiply(const InputArray<std::uint8_t>& a, const InputArray<std::uint8_t>& b) {
+  const auto view = [](const InputArray<std::uint8_t>& matrix) {
+    return BooleanMatrix{std::span(matrix.data(), matrix.size()),
+                         static_cast<std::size_t>(matrix.shape(0)),
+                         static_cast<std::size_t>(matrix.shape(1))};
+  };
+  const std::array matrices{view(a), view(b)};
+  const auto control = make_control({}, py::none());
+  return to_array(without_gil([&] { return boolean_product(matrices[0], matrices[1], control); }),
+                  {a.shape(0), b.shape(1)});
+}
+
 }  // namespace
 
 void bind_boolean(py::module_& module) {
+  module.def("boolean_product", &multiply, "a"_a, "b"_a);
   module.def("boolean_cp", &fit_cp, "tensor"_a, "rank"_a, "method"_a, "search"_a, "threads"_a,
              "progress"_a, "Factors, core, missed ones, false ones, bits and objective.");
   module.def("boolean_tucker", &fit_tucker, "tensor"_a, "core_shape"_a, "search"_a, "threads"_a,

@@ -26,6 +26,7 @@ __all__: list[str] = [
     "boolean_cp",
     "boolean_errors",
     "boolean_predict",
+    "boolean_product",
     "boolean_tucker",
     "border_rank_upper_bound",
     "columns_of",
@@ -509,6 +510,10 @@ def boolean_predict(
     cells: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     threads: int | None,
     progress: typing.Any,
+) -> numpy.typing.NDArray[numpy.uint8]: ...
+def boolean_product(
+    a: typing.Annotated[numpy.typing.ArrayLike, numpy.uint8],
+    b: typing.Annotated[numpy.typing.ArrayLike, numpy.uint8],
 ) -> numpy.typing.NDArray[numpy.uint8]: ...
 def boolean_tucker(
     tensor: SparseTensor,

@@ -100,4 +100,15 @@ BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor
 std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std::int32_t> cells,
                                   const Control& control = {});
 
+/// A view of a dense matrix, row by row.
+struct BooleanMatrix {
+  std::span<const std::uint8_t> cells;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+};
+
+/// The matrix product in which 1 + 1 = 1, row by row.
+std::vector<std::uint8_t> boolean_product(const BooleanMatrix& a, const BooleanMatrix& b,
+                                          const Control& control = {});
+
 }  // namespace tallynet

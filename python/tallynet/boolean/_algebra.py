@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tallynet import _core
 from tallynet.errors import ModelError, TooLarge
 from tallynet.tensor._sparse import real_array
 
 MOST_DENSE_CELLS = 1 << 31
-_WORDS_AT_ONCE = 1 << 17
 
 
 def check_dense(cells: int, what: str, instead: str = "") -> None:
@@ -28,23 +28,7 @@ def boolean_product(a: ArrayLike, b: ArrayLike) -> NDArray[np.bool_]:
     if left.shape[1] != right.shape[0]:
         raise ModelError(f"cannot multiply matrices of shapes {left.shape} and {right.shape}")
     check_dense(len(left) * right.shape[1], "the product")
-    # The method of the Four Russians: each byte of a row of `left` picks, from a table, the OR of
-    # some of eight rows of `right`.
-    picks, width = np.packbits(left, axis=1, bitorder="little").T, right.shape[1]
-    words = -(-width // 64)
-    bits = np.zeros((len(picks), 8, words), dtype=np.uint64)
-    packed = np.packbits(right, axis=1)
-    bits.reshape(8 * len(picks), words).view(np.uint8)[: len(right), : packed.shape[1]] = packed
-    product = np.zeros((len(left), words), dtype=np.uint64)
-    step = 1 + _WORDS_AT_ONCE // (1 + (256 + len(left)) * words)
-    for first in range(0, len(picks), step):
-        rows = bits[first : first + step]
-        tables = np.zeros((256, len(rows), words), dtype=np.uint64)
-        for bit in range(8):
-            np.bitwise_or(tables[: 1 << bit], rows[:, bit], out=tables[1 << bit : 2 << bit])
-        places = picks[first : first + step] * np.intp(len(rows)) + np.arange(len(rows))[:, None]
-        product |= np.bitwise_or.reduce(tables.reshape(256 * len(rows), words).take(places, 0))
-    return np.unpackbits(product.view(np.uint8), axis=1, count=width).view(bool)
+    return _core.boolean_product(left.view(np.uint8), right.view(np.uint8)).view(bool)
 
 
 def boolean_khatri_rao(a: ArrayLike, b: ArrayLike) -> NDArray[np.bool_]:
