@@ -55,6 +55,7 @@ def _texts(column: "pd.Series[Any]") -> TextColumn:
         ):
             return TextColumn(*encoded)
     codes: NDArray[Any]
+    kinds: Any
     try:
         if isinstance(column.dtype, pd.CategoricalDtype):
             codes, kinds = np.asarray(column.cat.codes), column.cat.categories

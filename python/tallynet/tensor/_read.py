@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tallynet import _core
 from tallynet._files import FilePath, format_suffix
-from tallynet._tabular import open_table, byte_blocks
+from tallynet._tabular import byte_blocks, open_table
 from tallynet.errors import FormatError, ModelError
 from tallynet.tensor._archive import load_archive
 from tallynet.tensor._axes import Axes, Numbered
