@@ -67,6 +67,27 @@ def from_events(name, log, folder):
     )
 
 
+def weighted_log(name, log, folder):
+    """Two modes and real weights, beside a column that is not wanted."""
+    weights, path = np.random.default_rng(0).random(len(log.events)), folder / "weighted.csv"
+    pl.DataFrame(log.columns() | {"weight": weights}).write_csv(path)
+    modes = ["item", "day"]
+
+    def polars():
+        kinds = dict.fromkeys(modes, pl.Categorical)
+        table = pl.read_csv(path, columns=[*modes, "weight"], schema_overrides=kinds)
+        return table.group_by(modes).sum()
+
+    race(
+        f"{name}: read a CSV with weights",
+        Size(len(weights), "events"),
+        lambda: tn.read_tensor(path, modes, "weight"),
+        lambda found: np.allclose(np.sort(found.values), polars()["weight"].sort()),
+        "Polars",
+        polars,
+    )
+
+
 def files(name, tensor, folder):
     size, text, saved = Size(tensor.nnz, "nonzeros"), folder / "x.tns", folder / "x.npz"
     table = np.column_stack([tensor.indices + 1, tensor.values.astype(int)])
@@ -179,3 +200,5 @@ def run(settings: Settings) -> None:
                 files(name, tensor, Path(folder))
                 conversions(name, tensor)
                 dense_arrays(name, dense_shape, settings)
+            else:
+                weighted_log(name, log, Path(folder))

@@ -45,7 +45,7 @@ class Utf8 {
   std::deque<py::bytes> copies_;
 };
 
-std::pair<std::vector<Column>, py::array_t<std::int64_t>> take_rows(TableReader& reader) {
+auto take_rows(TableReader& reader) {
   auto rows = reader.take();
   std::vector<Column> columns;
   for (auto& [codes, dictionary] : rows.columns) {
@@ -55,7 +55,8 @@ std::pair<std::vector<Column>, py::array_t<std::int64_t>> take_rows(TableReader&
     }
     columns.emplace_back(hand_over(std::move(codes)), texts);
   }
-  return {std::move(columns), hand_over(std::move(rows.lines))};
+  return std::tuple(std::move(columns), hand_over(std::move(rows.lines)),
+                    hand_over(std::move(rows.counts)));
 }
 
 std::optional<Column> encode_texts(const py::array& cells) {
@@ -132,11 +133,14 @@ py::bytes join(const std::vector<ColumnToJoin>& given, py::ssize_t rows, char se
 void bind_tables(py::module_& module) {
   py::class_<TableReader>(module, "TableReader")
       .def(py::init([](std::string file, char separator, std::size_t width,
-                       std::vector<std::size_t> wanted, bool keep_empty_rows, std::int64_t line) {
+                       std::vector<std::size_t> wanted, bool keep_empty_rows, bool counted,
+                       std::int64_t line) {
              return TableReader(
-                 {std::move(file), separator, width, std::move(wanted), keep_empty_rows}, line);
+                 {std::move(file), separator, width, std::move(wanted), keep_empty_rows, counted},
+                 line);
            }),
-           "file"_a, "separator"_a, "width"_a, "wanted"_a, "keep_empty_rows"_a, "line"_a)
+           "file"_a, "separator"_a, "width"_a, "wanted"_a, "keep_empty_rows"_a, "counted"_a,
+           "line"_a)
       .def(
           "read",
           [](TableReader& self, const py::bytes& text, bool last) {
@@ -144,7 +148,7 @@ void bind_tables(py::module_& module) {
             return without_gil([&] { return self.read(lines, last); });
           },
           "text"_a, "last"_a, "Returns the bytes used.")
-      .def("take", &take_rows, "The columns as (codes, texts), and each row's line.")
+      .def("take", &take_rows, "The columns as (codes, texts), each row's line, and any counts.")
       .def_property_readonly("line", &TableReader::line);
   module.def("encode_texts", &encode_texts, "cells"_a,
              "(codes, texts) for an array of str objects, else None.");

@@ -401,6 +401,7 @@ class TableReader:
         width: typing.SupportsInt | typing.SupportsIndex,
         wanted: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
         keep_empty_rows: bool,
+        counted: bool,
         line: typing.SupportsInt | typing.SupportsIndex,
     ) -> None: ...
     def read(self, text: bytes, last: bool) -> int:
@@ -410,10 +411,12 @@ class TableReader:
     def take(
         self,
     ) -> tuple[
-        list[tuple[numpy.typing.NDArray[numpy.int32], list[str]]], numpy.typing.NDArray[numpy.int64]
+        list[tuple[numpy.typing.NDArray[numpy.int32], list[str]]],
+        numpy.typing.NDArray[numpy.int64],
+        numpy.typing.NDArray[numpy.float64],
     ]:
         """
-        The columns as (codes, texts), and each row's line.
+        The columns as (codes, texts), each row's line, and any counts.
         """
     @property
     def line(self) -> int: ...

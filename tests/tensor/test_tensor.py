@@ -174,6 +174,12 @@ def test_whole_numbers_become_labels_in_order(kind, rows):
     assert np.array_equal(tensor.values, counts)
 
 
+def test_counts_in_any_spelling_and_in_a_column_that_is_also_a_mode(tmp_path):
+    (tmp_path / "e.csv").write_text('a,n\nx,1.5\nx,+2\nx," 3 "\nx,4e1\n')
+    assert tn.read_tensor(tmp_path / "e.csv", ["a", "n"], "n").values.sum() == 46.5
+    assert tn.read_tensor(tmp_path / "e.csv", ["a", "n"], "n").shape == (1, 4)
+
+
 def test_a_european_file_with_decomposed_accents(tmp_path):
     (tmp_path / "e.csv").write_text("a;b;n\nzo\u00eb;x;1,5\nzoe\u0308;x;2\n", encoding="utf-8")
     assert cells(tn.read_tensor(tmp_path / "e.csv", count="n")) == {(0, 0): 3.5}

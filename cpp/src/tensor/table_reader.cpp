@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tallynet/errors.hpp"
+#include "tensor/counts.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -122,6 +123,15 @@ class RowScanner {
   std::string undoubled_;  ///< The cells that are not in the text as they stand.
 };
 
+void take_counts(std::span<std::string_view> cells, Array<double>& counts) {
+  reserve_more(counts, cells.size());
+  for (auto& cell : cells) {
+    const auto count = parse_count(cell);
+    counts.push_back(count.value_or(0));
+    if (count) cell = "0";
+  }
+}
+
 }  // namespace
 
 TableReader::TableReader(TableLayout layout, std::int64_t first_line)
@@ -133,7 +143,7 @@ TableReader::TableReader(TableLayout layout, std::int64_t first_line)
 }
 
 TableRows TableReader::take() {
-  return std::exchange(rows_, {std::vector<TextColumn>(layout_.wanted.size()), {}});
+  return std::exchange(rows_, {std::vector<TextColumn>(layout_.wanted.size()), {}, {}});
 }
 
 std::size_t TableReader::read(std::string_view text, bool last) {
@@ -146,7 +156,9 @@ std::size_t TableReader::read(std::string_view text, bool last) {
   const auto encode = [&] {
     for (std::size_t at = 0; at < layout_.wanted.size(); ++at) {
       auto& [codes, texts] = rows_.columns[at];
-      texts.encode({&cells[layout_.wanted[at] * batch], waiting}, codes);
+      const std::span column(&cells[layout_.wanted[at] * batch], waiting);
+      if (layout_.counted && at + 1 == layout_.wanted.size()) take_counts(column, rows_.counts);
+      texts.encode(column, codes);
     }
     waiting = 0;
     reserve_more(rows_.lines, batch);

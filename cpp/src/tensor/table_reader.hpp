@@ -18,6 +18,9 @@ struct TableLayout {
   std::size_t width = 1;
   std::vector<std::size_t> wanted;  ///< The columns to keep.
   bool keep_empty_rows = false;     ///< Keep a row of empty cells. An empty line is never a row.
+  /// The last wanted column holds counts. Those plainly spelled go to `TableRows::counts`, and read
+  /// as "0" in the column, since most of them may differ.
+  bool counted = false;
 };
 
 /// Row r of the column holds texts[codes[r]].
@@ -28,6 +31,7 @@ struct TextColumn {
 
 struct TableRows {
   std::vector<TextColumn> columns;
+  Array<double> counts;       ///< 0 where the count stays text.
   Array<std::int64_t> lines;  ///< Where each row starts.
 };
 

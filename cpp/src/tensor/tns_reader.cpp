@@ -13,8 +13,7 @@ namespace {
 
 bool is_gap(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
-template <class Number>
-bool parse(std::string_view word, Number& number) {
+bool parse(std::string_view word, std::int64_t& number) {
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   return error == std::errc() && end == word.data() + word.size();
 }
@@ -135,11 +134,9 @@ class TnsReader::Parser {
       fail(std::to_string(words) + " numbers, but earlier lines have " +
            std::to_string(order_ + 1));
     }
-    double value = 0;
-    if (!parse(word, value) || !is_count(value)) {
-      fail(kCountRule + (", but this is " + quoted(word)));
-    }
-    cells_.values.push_back(value);
+    const auto value = parse_count(word);
+    if (!value) fail(kCountRule + (", but this is " + quoted(word)));
+    cells_.values.push_back(*value);
   }
 
   std::string file_;

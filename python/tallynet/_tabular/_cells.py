@@ -32,6 +32,8 @@ class Chunk(NamedTuple):
 
     columns: list[TextColumn]
     lines: NDArray[np.int64]
+    counts: NDArray[np.float64]
+    """Empty, unless `Table.chunks` was asked for them."""
 
     def line_of(self, column: int, code: int) -> int:
         """The first line on which `column` holds its text number `code`."""

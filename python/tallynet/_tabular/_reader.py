@@ -44,11 +44,23 @@ class Table:
     def __iter__(self) -> Iterator[Chunk]:
         return self.chunks(range(len(self.names)))
 
-    def chunks(self, wanted: Sequence[int], least_lines: int = 0) -> Iterator[Chunk]:
-        """Only the `wanted` columns. The larger a chunk, the less often a text comes again."""
+    def chunks(
+        self, wanted: Sequence[int], least_lines: int = 0, *, counted: bool = False
+    ) -> Iterator[Chunk]:
+        """Only the `wanted` columns. The larger a chunk, the less often a text comes again.
+
+        If `counted`, the plainly spelled counts of the last column go to `Chunk.counts`, and read
+        as "0" in the column.
+        """
         rest, width, marked, taken = b"", len(self.names), False, self._line
         reader = _core.TableReader(
-            str(self.path), self.separator, width, wanted, self._keep_empty_rows, self._line
+            str(self.path),
+            self.separator,
+            width,
+            wanted,
+            self._keep_empty_rows,
+            counted,
+            self._line,
         )
         for number, block in enumerate(chain(self._blocks, [None]), 1):
             text = rest + (block or b"")
@@ -62,12 +74,12 @@ class Table:
             held = reader.line - taken
             enough = number % _CHUNK_BLOCKS == 0 and held >= least_lines
             if block is None or enough or held * len(wanted) > _MOST_BLOCK_CELLS:
-                columns, lines = reader.take()
+                columns, lines, counts = reader.take()
                 if marked:
                     columns = [(codes, unprotect_all(texts)) for codes, texts in columns]
                 marked, taken = False, reader.line
                 if len(lines):
-                    yield Chunk([TextColumn(*column) for column in columns], lines)
+                    yield Chunk([TextColumn(*column) for column in columns], lines, counts)
 
 
 @contextmanager

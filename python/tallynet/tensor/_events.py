@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,29 +26,20 @@ def listed_columns(columns: Sequence[Any] | None) -> list[Any] | None:
     return None if columns is None else listed("columns", columns)
 
 
-def _number(text: str) -> float:
-    return float(text) if NUMBER.fullmatch(text.strip()) else -1
-
-
 def _counts(table: Table, chunk: Chunk, column: int) -> NDArray[np.float64]:
-    def refuse(code: int, cause: str) -> NoReturn:
-        raise FormatError.at(table.path, chunk.line_of(column, code), cause.format(texts[code]))
-
     codes, texts = chunk.columns[column]
-    plain = texts
-    if table.separator == ";":
-        if grouped := next(filter(_GROUPED.fullmatch, texts), None):
-            advice = "drop a thousands mark, or add a 0 to a decimal"
-            refuse(texts.index(grouped), f"'{{}}' is ambiguous; {advice}")
-        plain = [text.replace(",", ".") for text in texts]
-    try:
-        numbers = np.fromiter(map(float, plain), float, len(plain))
-    except ValueError:
-        numbers = np.array(list(map(_number, plain)))
-    if not (fit := (numbers == 0) | ((numbers >= 1e-50) & (numbers <= 1e50))).all():
-        cause = "a count must be a finite number, not negative, such as 1200 or 0.5: '{}'"
-        refuse(int(np.argmin(fit)), cause)
-    return numbers.take(codes)
+    numbers = np.empty(len(texts))
+    for code, text in enumerate(texts):
+        plain = text.strip().replace(",", ".") if table.separator == ";" else text.strip()
+        number = numbers[code] = float(plain) if NUMBER.fullmatch(plain) else -1
+        if number != 0 and not 1e-50 <= number <= 1e50:
+            cause = f"a count must be a finite number, not negative, such as 1200 or 0.5: '{text}'"
+        elif table.separator == ";" and _GROUPED.fullmatch(text):
+            cause = f"'{text}' is ambiguous; drop a thousands mark, or add a 0 to a decimal"
+        else:
+            continue
+        raise FormatError.at(table.path, chunk.line_of(column, code), cause)
+    return numbers[codes] + chunk.counts if len(chunk.counts) else numbers[codes]
 
 
 def _added_up(table: Table, chunk: Chunk, modes: list[str]) -> SparseTensor:
@@ -104,7 +95,9 @@ def read_events(
             cause = f"a tensor needs from 2 to {MOST_MODES} columns: {modes[:40]}"
             raise FormatError.at(path, table.header_line, cause)
         parts: list[SparseTensor] = []
-        for chunk in table.chunks(chosen if counted is None else [*chosen, counted], _CHUNK_LINES):
+        wanted = chosen if counted is None else [*chosen, counted]
+        plain = counted is not None and table.separator != ";"  # There 1.200 may mean 1200.
+        for chunk in table.chunks(wanted, _CHUNK_LINES, counted=plain):
             parts.append(_added_up(table, chunk, modes))
             if sum(part.nnz for part in parts) > 3 * parts[0].nnz:
                 parts = [_sum(parts)]
