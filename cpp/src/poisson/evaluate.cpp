@@ -15,6 +15,8 @@ namespace tallynet {
 namespace {
 
 constexpr std::size_t kTaskCells = 4096;
+/// Rows are fetched this many cells early, since a large factor is not in the cache.
+constexpr std::ptrdiff_t kAhead = 24;
 
 using TwoDoubles = double __attribute__((vector_size(16)));
 
@@ -35,7 +37,15 @@ void evaluate(const CpModel& model, const std::int32_t* cell, std::span<double> 
     }
     return product;
   };
+  const auto* const last = cell + (values.size() - 1) * order;
   for (double& value : values) {
+    const auto* ahead =
+        last - cell > kAhead * std::ssize(model.factors) ? cell + kAhead * order : last;
+    for (std::size_t mode = 0; mode < order; ++mode) {
+      const double* row = &model.factors[mode][ahead[mode] * rank];
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + rank - 1);
+    }
     for (std::size_t mode = 0; mode < order; ++mode)
       rows[mode] = &model.factors[mode][*cell++ * rank];
     TwoDoubles sums{};
