@@ -151,6 +151,15 @@ def test_regrouping_leaves_a_local_optimum():
     assert tn.cp_apr(tensor, 6, init=doubled).objective < best.objective + 1
 
 
+def test_two_regroupings_pass_over_no_component():
+    found = 0
+    for seed in range(10):
+        tensor, truth = plant((1000, 600, 200), 16, 30_000, seed)
+        model = tn.cp_apr(tensor, 16, regroupings=2, tolerance=1e-2, max_iterations=400)
+        found += factor_match(model, truth).min() > 0.5
+    assert found >= 9
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_factors_and_their_rank_are_recovered(seed):
     tensor, truth = plant((200, 150, 100), 8, 100_000, seed)

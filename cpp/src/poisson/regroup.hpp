@@ -13,8 +13,9 @@ inline constexpr double kMostSampledEvents = 65536;
 /// The highest rank that a model is split up to.
 int widest_rank(int rank);
 
-/// Splits random components, likelier the heavy ones, into random halves.
-State split_components(const Layout& layout, const State& state, Random& random);
+/// Splits components into random halves: the heavier ones in round 0 and the lighter in round 1, so
+/// that none is passed over, and then random ones, likelier the heavy.
+State split_components(const Layout& layout, const State& state, int round, Random& random);
 
 /// Merges the pair that costs the least likelihood until `rank` components are left.
 State merge_components(const Layout& layout, const State& state, int rank, Random& random,

@@ -7,20 +7,25 @@ namespace tallynet::poisson {
 
 int widest_rank(int rank) { return rank + 1 + rank / 2; }
 
-State split_components(const Layout& layout, const State& state, Random& random) {
+State split_components(const Layout& layout, const State& state, int round, Random& random) {
   // Many splits suit patterns that lie apart, few suit ones that overlap.
   const auto choices = static_cast<std::uint32_t>(widest_rank(state.rank) - state.rank);
-  const int rank = state.rank + 1 + static_cast<int>(random.below(choices));
+  const bool in_turn = round < 2;
+  const int rank = state.rank + static_cast<int>(in_turn ? choices : 1 + random.below(choices));
   State wide(layout, rank);
   std::vector<int> parents(rank);
   std::iota(parents.begin(), parents.end(), 0);
   for (int r = 0; r < state.rank; ++r) wide.weights[r] = state.mass(r);
+  std::vector<int> by_mass(parents.begin(), parents.begin() + state.rank);
+  std::ranges::stable_sort(by_mass, {},
+                           [&](int r) { return (round == 0 ? -1 : 1) * wide.weights[r]; });
   std::vector<bool> split(rank);
   for (int child = state.rank; child < rank; ++child) {
     int chosen = 0;
     double left = random.uniform() * layout.total;
     for (; chosen < child - 1 && left >= wide.weights[chosen]; ++chosen)
       left -= wide.weights[chosen];
+    if (in_turn) chosen = by_mass[child - state.rank];
     parents[child] = parents[chosen];
     wide.weights[child] = wide.weights[chosen] /= 2;
     split[child] = split[chosen] = true;

@@ -37,7 +37,7 @@ class Start {
     if (const int rounds = options_.rank > 1 ? regroupings(options_, job_.layout.cells) : 0;
         rounds > 0) {
       keep_if_better(explore(best_));
-      for (int round = 0; round < rounds && may_explore(); ++round) regroup();
+      for (int round = 0; round < rounds && may_explore(); ++round) regroup(round);
     }
     finish(screening);
     return {std::move(best_), std::move(fit_)};
@@ -105,9 +105,9 @@ class Start {
     best_objective_ = descent.objective();
   }
 
-  void regroup() {
+  void regroup(int round) {
     const auto& layout = job_.layout;
-    auto state = split_components(layout, best_, random_);
+    auto state = split_components(layout, best_, round, random_);
     state = explore(std::move(state)).state();
     if (!may_explore()) return;
     state = merge_components(layout, state, options_.rank, random_, job_.context);
