@@ -63,11 +63,11 @@ def best_time(
 ) -> tuple[float, Any]:
     """The fastest of as many runs as fit in `budget` seconds, and the last answer.
 
-    With any budget, a run of under a second is made twice: the first pays for fresh memory.
+    With any budget, a run of under two seconds is made twice: the first pays for fresh memory.
     `prepare` makes a fresh argument for each run, off the clock.
     """
     best, runs, deadline = math.inf, 0, time.perf_counter() + budget
-    while runs < (2 if budget and best < 1 else 1) or time.perf_counter() < deadline:
+    while runs < (2 if budget and best < 2 else 1) or time.perf_counter() < deadline:
         runs += 1
         arguments = () if prepare is None else (prepare(),)
         answer = None  # Freeing the last answer stays off the clock.

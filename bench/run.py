@@ -7,6 +7,8 @@ that need absent outside data are left out.
 
 import argparse
 import os
+import sys
+import traceback
 from importlib import import_module
 from pathlib import Path
 
@@ -29,12 +31,19 @@ def main() -> None:
     # Start-up is timed with bytecode at hand, as in an installed package.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).resolve().parents[1] / "build/bytecode")
+    failed = []
     for suite in args.suites or suites:
         for scale in args.scale:
             print(f"\n== {suite}, scale {scale}", flush=True)
             settings = Settings(args.seed, scale, args.peer_limit, args.only)
-            import_module(f"suites.{suite}").run(settings)
+            try:
+                import_module(f"suites.{suite}").run(settings)
+            except Exception:  # The other suites still run.
+                traceback.print_exc()
+                failed.append(f"{suite} at scale {scale}")
     print_gaps()
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

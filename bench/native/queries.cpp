@@ -48,10 +48,12 @@ class Queries {
     const auto first =
         report_.time([&] { return query(net, cases[0]); }, [&] { net = Network(nodes_); });
     report_.row("first " + what, first.seconds, baselines_[0], size, is_right(first.answer));
-    const auto round = report_.time([&] {
+    const auto each_case = [&] {
       for (std::size_t i = 1; i < cases.size(); ++i) query(net, cases[i]);
       return query(net, cases[0]);
-    });
+    };
+    for (int i = 0; i < 3; ++i) each_case();  // A reused plan is searched again at its eighth use.
+    const auto round = report_.time(each_case);
     const double each = round.seconds / static_cast<double>(cases.size());
     report_.row("repeated " + what, each, baselines_[1], size, is_right(round.answer));
     return {first.seconds, each};
