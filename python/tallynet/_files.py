@@ -21,7 +21,7 @@ def format_suffix(path: FilePath) -> str:
     return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
 
 
-def _is_gzipped(path: FilePath) -> bool:
+def is_gzipped(path: FilePath) -> bool:
     return os.fspath(path).lower().endswith(".gz")
 
 
@@ -29,7 +29,7 @@ def _is_gzipped(path: FilePath) -> bool:
 def open_to_read(path: FilePath) -> Iterator[BufferedIOBase]:
     """The file's bytes as a stream, unpacked if its name ends in .gz."""
     try:
-        with gzip.open(path) if _is_gzipped(path) else open(path, "rb") as stream:
+        with gzip.open(path) if is_gzipped(path) else open(path, "rb") as stream:
             yield stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FormatError.at(path, 0, f"damaged or truncated gzip data ({error})") from None
@@ -38,7 +38,7 @@ def open_to_read(path: FilePath) -> Iterator[BufferedIOBase]:
 def read_bytes(path: FilePath) -> bytes:
     """The whole file. Refuses a gzipped one that unpacks to over MOST_UNPACKED_BYTES."""
     with open_to_read(path) as stream:
-        if not _is_gzipped(path):
+        if not is_gzipped(path):
             return stream.read()
         # The first pass keeps only a small file, so that a bomb costs no memory.
         piece = 1 << 24
@@ -65,7 +65,7 @@ def open_to_replace(path: FilePath) -> Iterator[BufferedIOBase]:
         with open(draft, "xb") as stream:
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-            if _is_gzipped(path):
+            if is_gzipped(path):
                 with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
                     yield packed
             else:

@@ -25,9 +25,8 @@ struct Node {
 
 /// What to do with table rows that do not sum to 1.
 enum class Rows : std::uint8_t {
-  Check,      ///< Normalise a row within 0.02 of 1, and refuse any other.
-  Normalise,  ///< Normalise every row, for formats defined that way.
-  Keep        ///< Take the numbers as they are, as UAI files need.
+  Check,  ///< Normalise a row within 0.02 of 1, and refuse any other.
+  Keep    ///< Take the numbers as they are, as UAI files need.
 };
 
 class Network : public Model {

@@ -9,7 +9,6 @@
 
 #include "model/lower.hpp"
 #include "model/messages.hpp"
-#include "support/binomial.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -17,6 +16,16 @@ namespace {
 
 void require(bool holds, const CellNames& names, const char* rule) {
   if (!holds) throw ModelError("the nodes " + in_quotes(names.prefix) + ": " + rule);
+}
+
+/// Turns the distribution of a count into that of the count after one more trial, by
+/// Pascal's rule, which cannot overflow as factorials do.
+void add_trial(std::vector<double>& distribution, double success, double failure) {
+  distribution.push_back(0);
+  for (std::size_t count = distribution.size() - 1; count > 0; --count) {
+    distribution[count] = distribution[count] * failure + distribution[count - 1] * success;
+  }
+  distribution[0] *= failure;
 }
 
 bool is_probability(double value) { return value >= 0 && value <= 1; }

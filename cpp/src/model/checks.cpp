@@ -167,7 +167,7 @@ RowSums normalise_rows(std::span<double> values, std::size_t width, Rows rows) {
     if (error <= kLastDigits) continue;
     if (rows == Rows::Keep) {
       result.normalised = result.normalised && error <= kRounding;
-    } else if (rows == Rows::Check ? error > kMostRowError : sum == 0 || std::isinf(sum)) {
+    } else if (error > kMostRowError) {
       return {false, static_cast<std::ptrdiff_t>(start / width), sum};
     } else {
       for (double& entry : row) entry /= sum;

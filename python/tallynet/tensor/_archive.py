@@ -1,9 +1,7 @@
 """The file that tensors and factorisations are saved in: an .npz with a JSON header."""
 
-import gzip
 import io
 import json
-import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +11,7 @@ import numpy as np
 from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
-from tallynet._files import FilePath, open_to_replace, read_bytes
+from tallynet._files import FilePath, is_gzipped, open_to_replace, read_bytes
 from tallynet.errors import FormatError
 
 VERSION = 1
@@ -25,7 +23,7 @@ def save_archive(
 ) -> None:
     with open_to_replace(path) as stream:
         # A zip file is written with seeks, which a gzip stream cannot make.
-        target = io.BytesIO() if isinstance(stream, gzip.GzipFile) else stream
+        target = io.BytesIO() if is_gzipped(path) else stream
         with zipfile.ZipFile(target, "w") as archive:
             described = json.dumps({"kind": kind, "version": VERSION, **header})
             archive.writestr(zipfile.ZipInfo(_HEADER), described)
@@ -37,8 +35,7 @@ def save_archive(
 
 
 def _open_to_seek(path: FilePath) -> BinaryIO:
-    packed = os.fspath(path).lower().endswith(".gz")
-    return io.BytesIO(read_bytes(path)) if packed else open(path, "rb")
+    return io.BytesIO(read_bytes(path)) if is_gzipped(path) else open(path, "rb")
 
 
 @contextmanager
