@@ -52,6 +52,8 @@ def _compare(
     what: str, size: Size, ours: float, found: object, peer: str, run: _peers.Run
 ) -> float:
     """A single query that ran out of time counts as its limit; other failures, not at all."""
+    if run.answer is not None and np.isnan(run.answer).any():
+        run = _peers.Run(None, note="peer answered NaN")
     if run.answer is not None:
         np.testing.assert_allclose(found, run.answer, rtol=1e-9, atol=1e-9)
     return report(what, ours, Peer(peer, run.seconds), size, run.note)
