@@ -82,11 +82,11 @@ def _posteriors(engine: Any, names: list[str]) -> list[Any]:
 
 
 def pyagrum(
-    net: tn.Network, engine_name: str, cases: list[dict], warm: bool, started: Callable[[], None]
+    model: Any, engine_name: str, cases: list[dict], warm: bool, started: Callable[[], None]
 ) -> tuple[float, Any]:
     import pyagrum as gum
 
-    model, names = tn.to_pyagrum(net), net.variables
+    names = [model.variable(node).name() for node in sorted(model.nodes())]
     engines = []
 
     def query(case: dict) -> list[Any]:

@@ -74,11 +74,11 @@ def _fastest(runs: dict[str, _peers.Run]) -> tuple[str, _peers.Run]:
 def _pyagrum(
     net: tn.Network, cases: list[dict], warm: bool, limit: float
 ) -> tuple[str, _peers.Run]:
-    runs = {}
+    runs, model = {}, tn.to_pyagrum(net)
     for engine in ("LazyPropagation", "ShaferShenoyInference"):
         # The second engine matters only if it is the faster one.
         so_far = min((3 * run.elapsed + 1 for run in runs.values() if run.seconds), default=limit)
-        job = partial(_peers.pyagrum, net, engine, cases, warm)
+        job = partial(_peers.pyagrum, model, engine, cases, warm)
         runs[f"pyAgrum {engine[:4]}"] = _peers.in_child(
             job, min(limit, so_far), counts_limit=not warm
         )
