@@ -39,12 +39,12 @@ auto without_gil(const Function& function) {
 }
 
 /// Hands a vector to NumPy without copying. The default shape is flat.
-template <class T>
-py::array_t<T> to_array(std::vector<T> values, std::vector<py::ssize_t> shape = {}) {
+template <class T, class Allocator>
+py::array_t<T> to_array(std::vector<T, Allocator> values, std::vector<py::ssize_t> shape = {}) {
+  using Vector = std::vector<T, Allocator>;
   if (shape.empty()) shape = {static_cast<py::ssize_t>(values.size())};
-  auto owned = std::make_unique<std::vector<T>>(std::move(values));
-  const py::capsule owner(owned.get(),
-                          [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  auto owned = std::make_unique<Vector>(std::move(values));
+  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Vector*>(held); });
   return py::array_t<T>(std::move(shape), owned.release()->data(), owner);
 }
 

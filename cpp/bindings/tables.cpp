@@ -17,14 +17,6 @@ using namespace py::literals;
 using Texts = py::typing::List<py::str>;
 using Column = std::pair<py::array_t<std::int32_t>, Texts>;
 
-template <class T>
-py::array_t<T> hand_over(Array<T> values) {
-  auto owned = std::make_unique<Array<T>>(std::move(values));
-  const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Array<T>*>(held); });
-  const auto* array = owned.release();
-  return py::array_t<T>(std::ssize(*array), array->data(), owner);
-}
-
 /// Views of strings as UTF-8, without a copy. Even one with a lone surrogate has such a view.
 class Utf8 {
  public:
@@ -53,10 +45,10 @@ auto take_rows(TableReader& reader) {
     for (std::size_t code = 0; code < dictionary.size(); ++code) {
       texts[code] = py::str(dictionary[code]);
     }
-    columns.emplace_back(hand_over(std::move(codes)), texts);
+    columns.emplace_back(to_array(std::move(codes)), texts);
   }
-  return std::tuple(std::move(columns), hand_over(std::move(rows.lines)),
-                    hand_over(std::move(rows.counts)));
+  return std::tuple(std::move(columns), to_array(std::move(rows.lines)),
+                    to_array(std::move(rows.counts)));
 }
 
 std::optional<Column> encode_texts(const py::array& cells) {
@@ -85,7 +77,7 @@ std::optional<Column> encode_texts(const py::array& cells) {
       ++known;
     }
   }
-  return Column(hand_over(std::move(codes)), distinct);
+  return Column(to_array(std::move(codes)), distinct);
 }
 
 Column sort_naturally(const Texts& given) {

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tallynet._arguments import check_progress
 from tallynet._executors import Executor
 from tallynet._progress import Progress
 from tallynet.boolean._facts import Facts
@@ -66,8 +67,7 @@ def discover_facts(
     """
     if evidence not in EVIDENCE:
         raise ModelError(f"evidence must be one of {', '.join(EVIDENCE)}, not {evidence!r}")
-    if progress is not None and not callable(progress):
-        raise ModelError(f"progress must be a function or None, not {progress!r}")
+    check_progress(progress)
     noun_phrases, verb_phrases, rows = as_triples(triples, columns, header)
     if len(rows) == 0:
         return Facts(
