@@ -58,10 +58,14 @@ def entries(nodes: Nodes) -> int:
     return sum(table.size for _, _, table in nodes)
 
 
+def drawn(net: tn.Model, observed: list[str], count: int = 1, seed: int = 0) -> list[dict]:
+    """Sets of evidence, each in states that are possible together."""
+    return net.sample(count, targets=observed, seed=seed).to_frame().to_dict("records")
+
+
 def evidence_for(net: tn.Model) -> dict[str, str]:
-    """Every seventh variable, in states that are possible together."""
-    draws = net.sample(1, targets=net.variables[3::7])
-    return {name: net.states(name)[draws[name][0]] for name in draws}
+    """Of every seventh variable."""
+    return drawn(net, net.variables[3::7])[0]
 
 
 def cases_for(net: tn.Network, rows: int, seed: int) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 import tallynet as tn
-from suites._networks import build, evidence_for, random_nodes
+from suites._networks import build, drawn, evidence_for, random_nodes
 
 Shape = tuple[tn.Network, dict[str, str]]
 
@@ -20,8 +20,7 @@ def _add_roots(net: tn.Network, count: int, rng: np.random.Generator) -> list[st
 
 
 def _observed(net: tn.Network, names: list[str]) -> Shape:
-    draws = net.sample(1, targets=names)
-    return net, {name: str(draws[name][0]) for name in names}
+    return net, drawn(net, names)[0]
 
 
 def band(nodes: int, rng: np.random.Generator) -> Shape:

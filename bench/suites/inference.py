@@ -20,6 +20,7 @@ import numpy as np
 import tallynet as tn
 from harness import Peer, Settings, Size, best_time, report, summarise
 from suites import _peers
+from suites._networks import drawn
 from suites._shapes import SHAPES
 
 QUERIES = 100
@@ -41,11 +42,6 @@ def _generated(settings: Settings, prefix: str) -> Inputs:
         for label, nodes in (("small", 40), ("large", 1000)):
             if settings.only in (what := f"{prefix} generated {name}, {label}"):
                 yield what, *shape(nodes * settings.scale, np.random.default_rng(settings.seed))
-
-
-def _cases(net: tn.Network, observed: list[str], count: int, settings: Settings) -> list[dict]:
-    frame = net.sample(count, targets=observed, seed=settings.seed).to_frame()
-    return frame.astype(str).to_dict("records")
 
 
 def _compare(
@@ -97,7 +93,7 @@ def _first(settings: Settings, inputs: Inputs) -> Iterator[float]:
 def _repeated(settings: Settings, inputs: Inputs, beside: Callable = _pyagrum) -> Iterator[float]:
     """The same variables are observed in new states. Both sides give their median query."""
     for what, net, evidence in inputs:
-        cases = _cases(net, list(evidence), QUERIES, settings)
+        cases = drawn(net, list(evidence), QUERIES, settings.seed)
         seconds: list[float] = []
         while len(seconds) < QUERIES and (len(seconds) < 3 or sum(seconds) < 2):
             start = time.perf_counter()
