@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from queue import SimpleQueue
 
 from tallynet._core import thread_limit
 from tallynet._executors import Executor, Result, Task, map_tasks
@@ -36,9 +37,35 @@ def spread(
         if stop.is_set():
             raise CancelledError
 
-    with ThreadPoolExecutor(threads) as pool:
+    # Ctrl-C inside a pool's own methods can leave a lock held, and its threads stuck for good. So
+    # the pool belongs to a thread that gets no signals, and this one only waits on a plain queue.
+    results: SimpleQueue[list[Result] | None] = SimpleQueue()
+    failures: list[BaseException] = []
+
+    def feed() -> None:
+        pool = ThreadPoolExecutor(threads)
         try:
-            yield map_tasks(pool, partial(function, check), tasks)
+            for result in map_tasks(pool, partial(function, check), tasks):
+                results.put([result])
+                check()
+        except BaseException as error:
+            failures.append(error)
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
+            results.put(None)
+
+    def receive() -> Iterator[Result]:
+        while held := results.get():
+            yield from held
+        if failures:
+            raise failures[0]
+
+    feeder = threading.Thread(target=feed, daemon=True)
+    try:
+        feeder.start()
+        yield receive()
+    finally:
+        stop.set()
+        if feeder.is_alive():
+            feeder.join()

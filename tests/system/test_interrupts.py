@@ -3,7 +3,9 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -90,6 +92,19 @@ def test_a_query_stops_after_planning_too_and_the_next_one_works(kind, press_ctr
         CALLS[kind]()(progress=press_once_running)
     assert time.process_time() - began[0] < THREADS * (DELAY + 1)
     Grid(5, 5, 8).check(threads=THREADS)
+
+
+def test_no_task_is_submitted_where_ctrl_c_could_strand_a_lock(monkeypatch):
+    submit, submitters = ThreadPoolExecutor.submit, set()
+
+    def noting(*arguments):
+        submitters.add(threading.current_thread())
+        return submit(*arguments)
+
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", noting)
+    assert tn.minesweeper.play(8, threads=THREADS) == tn.minesweeper.play(8, threads=1)
+    assert submitters
+    assert threading.main_thread() not in submitters
 
 
 def test_a_command_stops_with_one_line(tmp_path):
