@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "run/buffer.hpp"
-#include "run/large_step.hpp"
+#include "network/run/buffer.hpp"
+#include "network/run/large_step.hpp"
 #include "support/random.hpp"
 #include "timing.hpp"
 

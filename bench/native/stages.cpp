@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "query/marginals.hpp"
-#include "reduce/reduce.hpp"
+#include "network/query/marginals.hpp"
+#include "network/reduce/reduce.hpp"
 #include "report.hpp"
 
 namespace tallynet::bench {

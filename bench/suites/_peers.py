@@ -20,7 +20,7 @@ import numpy as np
 
 import tallynet as tn
 from harness import Peer, Size, best_time, report
-from tallynet.interop._tables import markov_tables
+from tallynet.formats._exchange import markov_tables
 
 MEMORY = 8 << 30
 # "greedy" hardly searches, which pays on easy instances.

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bindings.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/random.hpp"
 
 namespace tallynet::bindings {

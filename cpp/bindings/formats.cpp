@@ -13,7 +13,7 @@
 #include "formats/identifiers.hpp"
 #include "formats/node_list.hpp"
 #include "formats/note_text.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 
 namespace tallynet::bindings {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "bindings.hpp"
 #include "call.hpp"
-#include "model/messages.hpp"
 #include "names.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/diagnosis.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/parameters.hpp"

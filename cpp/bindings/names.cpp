@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/evidence.hpp"
 #include "tallynet/intervals.hpp"

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "model/lower.hpp"
 #include "names.hpp"
+#include "network/model/lower.hpp"
 #include "nodes.hpp"
 #include "tallynet/compress.hpp"
 

@@ -102,7 +102,7 @@ __all__ = [
 
 # A name is looked for in this order, and each area that is tried gets loaded. Learning comes last
 # because it loads pandas.
-_AREAS = ("network", "formats", "dynamic", "tensor", "poisson", "boolean", "interop", "learning")
+_AREAS = ("network", "formats", "tensor", "poisson", "boolean", "learning")
 
 if TYPE_CHECKING:
     from tallynet import experiments, minesweeper, rank_one, reliability
@@ -120,9 +120,15 @@ if TYPE_CHECKING:
         load_facts,
         walk_and_merge,
     )
-    from tallynet.dynamic import Dynamic, Tracker, Trajectory
-    from tallynet.formats import read, read_evidence, read_query
-    from tallynet.interop import from_pgmpy, from_pyagrum, to_pgmpy, to_pyagrum
+    from tallynet.formats import (
+        from_pgmpy,
+        from_pyagrum,
+        read,
+        read_evidence,
+        read_query,
+        to_pgmpy,
+        to_pyagrum,
+    )
     from tallynet.learning import (
         CrossValidation,
         Fit,
@@ -139,6 +145,7 @@ if TYPE_CHECKING:
         Compression,
         Count,
         Decision,
+        Dynamic,
         Exactly,
         Explanation,
         Gradient,
@@ -163,6 +170,8 @@ if TYPE_CHECKING:
         Strategy,
         Sum,
         Table,
+        Tracker,
+        Trajectory,
         Utility,
     )
     from tallynet.poisson import (

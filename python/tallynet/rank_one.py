@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._arguments import probability, real, whole
-from tallynet._progress import Progress
+from tallynet._support.arguments import probability, real, whole
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 
 __all__ = [

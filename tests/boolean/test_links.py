@@ -40,7 +40,7 @@ def test_saved_models_score_alike(roles, tmp_path):
 
 
 def test_a_model_saved_without_its_ones_says_so():
-    old = tn.load_boolean(Path(__file__).parents[1] / "saved/0.1.0/boolean_cp.npz")
+    old = tn.load_boolean(Path(__file__).parents[1] / "system/saved/0.1.0/boolean_cp.npz")
     assert "component 0" in old.summary()
     with pytest.raises(tn.ModelError, match="fit it again"):
         old.suggest()

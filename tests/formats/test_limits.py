@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import tallynet as tn
-from tallynet import _files, _xml
+from tallynet._support import files, xml
 from tallynet.formats import FORMATS, dumps, loads
 
 
@@ -65,8 +65,8 @@ def test_xml_bombs_are_refused(text, cause):
 
 
 def test_oversized_xml_is_refused(monkeypatch):
-    monkeypatch.setattr(_xml, "SPARE_TAGS", 1000)
-    monkeypatch.setattr(_xml, "MOST_TAG_BYTES", 1000)
+    monkeypatch.setattr(xml, "SPARE_TAGS", 1000)
+    monkeypatch.setattr(xml, "MOST_TAG_BYTES", 1000)
     with pytest.raises(tn.TooLarge, match="over 1000 tags"):
         loads("<BIF><VARIABLE>" + "<a/>" * 1_000_000, "xmlbif")
     with pytest.raises(tn.TooLarge, match="tag or comment"):
@@ -74,7 +74,7 @@ def test_oversized_xml_is_refused(monkeypatch):
 
 
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(_files, "MOST_UNPACKED_BYTES", 1 << 25)
+    monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 1 << 25)
     (tmp_path / "bomb.bif.gz").write_bytes(gzip.compress(b" " * (1 << 20)) * 33)
     with pytest.raises(tn.TooLarge, match="unpacks"):
         tn.read(tmp_path / "bomb.bif.gz")

@@ -6,7 +6,7 @@ import pytest
 
 import tallynet as tn
 from formats.networks import assert_same
-from tallynet import _xml
+from tallynet._support import xml
 from tallynet.formats import dumps, loads
 
 XMLBIF = """<?xml version="1.0" encoding="UTF-8"?>
@@ -53,7 +53,7 @@ def test_other_spellings_give_the_same_network(data):
 @pytest.mark.parametrize("piece", [1, 7, 100])
 def test_it_does_not_matter_where_the_pieces_end(monkeypatch, piece):
     whole = [loads(text, "xmlbif") for text in (XMLBIF, XDSL)]
-    monkeypatch.setattr(_xml, "_PIECE", piece)
+    monkeypatch.setattr(xml, "_PIECE", piece)
     for text, expected in zip((XMLBIF, XDSL), whole, strict=True):
         assert_same(loads(text, "xmlbif"), expected)
 
@@ -166,6 +166,6 @@ def test_an_encoding_that_cannot_be_read_names_the_option():
 
 
 def test_a_whole_tree_knows_its_lines():
-    root = _xml.Document(XDSL.encode(), "file").root()
-    assert [*map(_xml.line_of, root[0])] == [2, 4, 5, 7]
-    assert _xml.attributes_of(root) == {"version": "1.0", "id": "n"}
+    root = xml.Document(XDSL.encode(), "file").root()
+    assert [*map(xml.line_of, root[0])] == [2, 4, 5, 7]
+    assert xml.attributes_of(root) == {"version": "1.0", "id": "n"}

@@ -194,7 +194,7 @@ def test_single_parameters_are_tied_and_fixed_by_name():
 
 
 def test_a_file_and_an_executor_give_the_same_fit(tmp_path, monkeypatch):
-    monkeypatch.setattr("tallynet.network._training._MOST_BYTES_IN_MEMORY", 100)
+    monkeypatch.setattr("tallynet.network.fitting._training._MOST_BYTES_IN_MEMORY", 100)
     net = random_network(2, 7)
     frame = cases_of(net, 600, 0.2).assign(n=np.arange(600) % 3)
     frame.to_csv(tmp_path / "cases.csv", index=False)

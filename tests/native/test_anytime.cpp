@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "anytime/agreement.hpp"
-#include "anytime/block_solver.hpp"
-#include "anytime/lowering.hpp"
+#include "network/anytime/agreement.hpp"
+#include "network/anytime/block_solver.hpp"
+#include "network/anytime/lowering.hpp"
 #include "tallynet/anytime.hpp"
 #include "tallynet/network.hpp"
 

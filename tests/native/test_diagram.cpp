@@ -5,11 +5,11 @@
 #include <cmath>
 #include <string>
 
-#include "diagram/builder.hpp"
-#include "diagram/diagram.hpp"
-#include "model/parameter_layout.hpp"
+#include "network/diagram/builder.hpp"
+#include "network/diagram/diagram.hpp"
+#include "network/model/parameter_layout.hpp"
+#include "network/query/query.hpp"
 #include "oracle.hpp"
-#include "query/query.hpp"
 #include "support/random.hpp"
 #include "tallynet/reliability.hpp"
 

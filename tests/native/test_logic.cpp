@@ -6,11 +6,11 @@
 #include <numeric>
 #include <string>
 
+#include "network/query/query.hpp"
+#include "network/reduce/logic/directed.hpp"
+#include "network/reduce/logic/simplify.hpp"
 #include "networks.hpp"
 #include "oracle.hpp"
-#include "query/query.hpp"
-#include "reduce/logic/directed.hpp"
-#include "reduce/logic/simplify.hpp"
 
 using namespace tallynet;
 using namespace tallynet::testing;

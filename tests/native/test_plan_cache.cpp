@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "network/query/query.hpp"
 #include "networks.hpp"
-#include "query/query.hpp"
 
 using namespace tallynet;
 

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <set>
 
+#include "network/plan/anneal.hpp"
+#include "network/plan/slicer.hpp"
+#include "network/query/query.hpp"
 #include "networks.hpp"
 #include "oracle.hpp"
-#include "plan/anneal.hpp"
-#include "plan/slicer.hpp"
-#include "query/query.hpp"
 #include "support/random.hpp"
 
 using namespace tallynet;

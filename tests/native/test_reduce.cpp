@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <string>
 
-#include "query/query.hpp"
-#include "reduce/excerpt.hpp"
-#include "reduce/reduce.hpp"
+#include "network/query/query.hpp"
+#include "network/reduce/excerpt.hpp"
+#include "network/reduce/reduce.hpp"
 #include "tallynet/tallynet.hpp"
 
 using namespace tallynet;

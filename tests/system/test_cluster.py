@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import tallynet as tn
 from suites._events import planted
 from system.inputs import noisy_counts, scattered
-from tallynet._executors import map_tasks
+from tallynet._support.executors import map_tasks
 from tallynet.cli import main
 
 distributed = pytest.importorskip("distributed")

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import tallynet as tn
-from inference.grids import Grid
+from network.query.grids import Grid
 from system.inputs import noisy_counts, on_unix, scattered
 from tallynet.cli import main
 

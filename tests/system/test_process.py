@@ -7,14 +7,14 @@ import pytest
 
 from system.inputs import on_linux, run_python
 from tallynet import _core
-from tallynet._executors import map_tasks
+from tallynet._support.executors import map_tasks
 
 
 @on_linux
 def test_a_child_forked_after_threaded_work_computes_on_threads_of_its_own():
     script = """
         import multiprocessing, os
-        from inference.grids import Grid
+        from network.query.grids import Grid
         from system.inputs import scattered
         import tallynet as tn
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import tallynet as tn
-from tallynet import _files
-from tallynet._tables import _text
+from tallynet._support import files
+from tallynet._support.tables import _text
 from tallynet.tensor import _events
 
 EVENTS = "who,whom,week,n\nbob,ann,w10,2\nann,bob,w9,1\nbob,ann,w10,3\ncy,ann,w9,0\n"
@@ -195,7 +195,7 @@ def test_a_european_file_with_decomposed_accents(tmp_path):
 
 
 def test_a_long_log_is_added_up_on_the_way(tmp_path, monkeypatch):
-    monkeypatch.setattr(_files, "_BLOCK_LENGTH", 200)
+    monkeypatch.setattr(files, "_BLOCK_LENGTH", 200)
     monkeypatch.setattr(_text, "_BLOCK_LENGTH", 1000)
     monkeypatch.setattr(_events, "_ROWS_AT_ONCE", 50)
     monkeypatch.setattr(_events, "_CELLS_AT_ONCE", 400)

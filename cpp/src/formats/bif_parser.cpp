@@ -11,7 +11,7 @@
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
 #include "formats/table_rows.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 
 namespace tallynet::formats {
 namespace {

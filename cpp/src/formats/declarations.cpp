@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "formats/limits.hpp"
-#include "model/checks.hpp"
-#include "model/messages.hpp"
+#include "network/model/checks.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

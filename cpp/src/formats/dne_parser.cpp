@@ -9,7 +9,7 @@
 #include "formats/limits.hpp"
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/read_double.hpp"
 
 namespace tallynet::formats {

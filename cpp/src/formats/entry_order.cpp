@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/strided.hpp"
+#include "network/model/strided.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "formats/note_text.hpp"
-#include "model/checks.hpp"
-#include "model/messages.hpp"
+#include "network/model/checks.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

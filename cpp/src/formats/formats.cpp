@@ -11,7 +11,7 @@
 #include "formats/parsers.hpp"
 #include "formats/printer.hpp"
 #include "formats/scanner.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

@@ -10,7 +10,7 @@
 #include "formats/limits.hpp"
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 
 namespace tallynet::formats {
 namespace {

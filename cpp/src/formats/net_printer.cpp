@@ -8,7 +8,7 @@
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
 #include "formats/tables.hpp"
-#include "model/checks.hpp"
+#include "network/model/checks.hpp"
 #include "support/read_double.hpp"
 
 namespace tallynet::formats {

@@ -10,8 +10,8 @@
 #include "formats/limits.hpp"
 #include "formats/note_text.hpp"
 #include "formats/scanner.hpp"
-#include "model/checks.hpp"
-#include "model/messages.hpp"
+#include "network/model/checks.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/read_double.hpp"
 #include "tallynet/errors.hpp"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "formats/limits.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 
 namespace tallynet::formats {
 

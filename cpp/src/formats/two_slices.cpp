@@ -10,9 +10,9 @@
 #include "formats/limits.hpp"
 #include "formats/note_text.hpp"
 #include "formats/tables.hpp"
-#include "model/gate_table.hpp"
-#include "model/messages.hpp"
-#include "model/strided.hpp"
+#include "network/model/gate_table.hpp"
+#include "network/model/messages.hpp"
+#include "network/model/strided.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

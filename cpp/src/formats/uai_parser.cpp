@@ -14,8 +14,8 @@
 #include "formats/limits.hpp"
 #include "formats/parsers.hpp"
 #include "formats/scanner.hpp"
-#include "model/checks.hpp"
-#include "model/messages.hpp"
+#include "network/model/checks.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/network.hpp"
 

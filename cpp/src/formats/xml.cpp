@@ -1,6 +1,6 @@
 #include "formats/xml.hpp"
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

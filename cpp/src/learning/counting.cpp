@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "learning/columns.hpp"
-#include "model/checks.hpp"
-#include "model/messages.hpp"
+#include "network/model/checks.hpp"
+#include "network/model/messages.hpp"
 #include "support/context.hpp"
 #include "support/random.hpp"
 #include "tallynet/learning.hpp"

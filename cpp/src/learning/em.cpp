@@ -10,7 +10,7 @@
 
 #include "learning/columns.hpp"
 #include "learning/starts.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/context.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"

@@ -5,7 +5,7 @@
 
 #include "learning/noisy_or_search.hpp"
 #include "learning/order_search.hpp"
-#include "model/lower.hpp"
+#include "network/model/lower.hpp"
 
 namespace tallynet::learning {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/random.hpp"
 
 namespace tallynet::learning {

@@ -8,7 +8,7 @@
 
 #include "learning/columns.hpp"
 #include "learning/graph_search.hpp"
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "support/budget.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "rank_one/shared.hpp"
 #include "tallynet/errors.hpp"
 

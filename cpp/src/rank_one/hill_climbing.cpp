@@ -9,7 +9,7 @@
 #include <string>
 #include <tuple>
 
-#include "model/messages.hpp"
+#include "network/model/messages.hpp"
 #include "rank_one/shared.hpp"
 #include "support/context.hpp"
 #include "support/fork_safe_mutex.hpp"

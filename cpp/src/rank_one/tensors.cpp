@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <string>
 
-#include "model/messages.hpp"
-#include "model/strided.hpp"
+#include "network/model/messages.hpp"
+#include "network/model/strided.hpp"
 #include "rank_one/shared.hpp"
 #include "tallynet/errors.hpp"
 

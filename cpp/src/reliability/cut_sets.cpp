@@ -4,9 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "diagram/node_logic.hpp"
-#include "diagram/zbdd.hpp"
-#include "model/messages.hpp"
+#include "network/diagram/node_logic.hpp"
+#include "network/diagram/zbdd.hpp"
+#include "network/model/messages.hpp"
 #include "reliability/top_event.hpp"
 #include "tallynet/errors.hpp"
 

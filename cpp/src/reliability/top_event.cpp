@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
-#include "model/access.hpp"
-#include "model/messages.hpp"
-#include "query/reuse.hpp"
+#include "network/model/access.hpp"
+#include "network/model/messages.hpp"
+#include "network/query/reuse.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/parameters.hpp"
 

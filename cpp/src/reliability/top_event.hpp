@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "diagram/diagram.hpp"
-#include "query/query.hpp"
+#include "network/diagram/diagram.hpp"
+#include "network/query/query.hpp"
 #include "tallynet/reliability.hpp"
 
 namespace tallynet {

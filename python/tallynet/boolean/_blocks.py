@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._names import printable
+from tallynet._support.names import printable
 from tallynet.tensor._axes import Axes
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tallynet._arguments import check_progress
-from tallynet._executors import Executor
-from tallynet._progress import Progress
+from tallynet._support.arguments import check_progress
+from tallynet._support.executors import Executor
+from tallynet._support.progress import Progress
 from tallynet.boolean._facts import Facts, PairRow
 from tallynet.boolean._fit import boolean_tucker
 from tallynet.boolean._groups import Groups, Numbers, Pair

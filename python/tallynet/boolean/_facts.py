@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._arguments import whole
-from tallynet._files import FilePath
+from tallynet._support.arguments import whole
+from tallynet._support.files import FilePath
 from tallynet.boolean._model import BooleanTucker
 from tallynet.tensor._archive import load_archive, save_archive
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._arguments import real, whole
-from tallynet._executors import Executor, map_tasks
-from tallynet._progress import Progress
+from tallynet._support.arguments import real, whole
+from tallynet._support.executors import Executor, map_tasks
+from tallynet._support.progress import Progress
 from tallynet.boolean._blocks import Block, Columns
 from tallynet.boolean._model import BooleanCP, BooleanTucker
 from tallynet.errors import ModelError

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._arguments import whole
-from tallynet._files import FilePath
-from tallynet._progress import Progress
+from tallynet._support.arguments import whole
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
 from tallynet.boolean._algebra import check_dense
 from tallynet.boolean._blocks import Columns, labelled, listing
 from tallynet.errors import ModelError

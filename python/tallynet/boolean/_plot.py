@@ -10,9 +10,9 @@ from matplotlib.axes import Axes as Panel
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from tallynet._figures import drawing
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.figures import drawing
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.boolean._blocks import Columns
 from tallynet.tensor._axes import Axes
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tallynet._columns import Coded, folded, is_table
+from tallynet._support.columns import Coded, folded, is_table
 from tallynet.boolean._groups import Numbers
 from tallynet.boolean._words import is_verb_phrase
 from tallynet.errors import ModelError
@@ -15,7 +15,7 @@ from tallynet.tensor import SparseTensor
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tallynet._tables import Table
+    from tallynet._support.tables import Table
 
 _ROLES = (
     ("subject", "subj", "head", "source", "entity1", "arg1", "s"),
@@ -85,7 +85,7 @@ def _settle_header(table: "Table", frame: "pd.DataFrame", named: Sequence[str]) 
 
 
 def _phrases(table: "Table", column: "pd.Series[Any]") -> Coded:
-    from tallynet._tables import labels
+    from tallynet._support.tables import labels
 
     codes, texts = labels(table, column)
     used, codes = np.unique(codes, return_inverse=True)  # A category may have no rows.
@@ -103,7 +103,7 @@ def _numbered(*columns: Coded) -> tuple[list[str], list[Numbers]]:
 def as_triples(
     data: Any, columns: Sequence[Any] | None, header: bool | None, **reading: Any
 ) -> Triples:
-    from tallynet._tables import read_table
+    from tallynet._support.tables import read_table
 
     if columns is not None and not _has_three(columns):
         raise ModelError(f"columns must name a subject, a relation and an object: {columns!r}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tallynet._columns import as_labels, folded, is_table
+from tallynet._support.columns import as_labels, folded, is_table
 from tallynet.boolean._groups import Groups, Numbers, Pair
 from tallynet.boolean._triples import Triples
 from tallynet.errors import ModelError
@@ -17,7 +17,7 @@ KINDS = ("entity", "relation")
 
 def _rows(source: Any) -> Iterator[tuple[list[str], Sequence[str]]]:
     """From the columns phrase, other and perhaps kind, or from a frame's only two."""
-    from tallynet._tables import labels, read_table
+    from tallynet._support.tables import labels, read_table
 
     table = read_table(source, expect=("phrase", "other", "kind"))
     if table.path is None and len(table.names) == 2:

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from tallynet import __version__
-from tallynet._names import printable
+from tallynet._support.names import printable
 from tallynet.errors import Error
 
 _COMMANDS = {

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from tallynet._progress import progress_bar
+from tallynet._support.progress import progress_bar
 from tallynet.boolean import BooleanCP, BooleanTucker, boolean_cp, boolean_tucker
 from tallynet.cli._options import connect
 from tallynet.errors import ModelError
@@ -48,7 +48,7 @@ def run(tensor: SparseTensor, args: argparse.Namespace) -> None:
     if args.out is not None:
         import pandas as pd
 
-        from tallynet._tables import write_table
+        from tallynet._support.tables import write_table
 
         model.save(args.out / "model.npz")
         write_table(args.out / "factors.csv", model.to_frame())

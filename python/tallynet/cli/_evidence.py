@@ -8,7 +8,7 @@ from tallynet.cli._options import add_repeatable
 from tallynet.errors import EvidenceError
 from tallynet.formats import read_evidence
 from tallynet.network import Likelihood, Model
-from tallynet.network._matching import StateMatcher
+from tallynet.network.cases._matching import StateMatcher
 
 
 def add_evidence(parser: argparse.ArgumentParser) -> None:

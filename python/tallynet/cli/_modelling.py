@@ -36,7 +36,7 @@ def start(args: argparse.Namespace) -> tuple[Network, dict[str, Any]]:
 
 
 def show(frame: "pd.DataFrame", args: argparse.Namespace) -> None:
-    from tallynet._tables import write_table
+    from tallynet._support.tables import write_table
 
     if args.out is None:
         print(frame_text(frame, _MOST_PRINTED))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tallynet._progress import Progress
+from tallynet._support.progress import Progress
 from tallynet.errors import FormatError
 from tallynet.formats import ORDERS, read
 from tallynet.network import MarkovNetwork, Network

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tallynet._executors import Executor
+from tallynet._support.executors import Executor
 from tallynet.errors import Error
 
 

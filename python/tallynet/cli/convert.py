@@ -2,7 +2,7 @@
 
 import argparse
 
-from tallynet._progress import progress_bar
+from tallynet._support.progress import progress_bar
 from tallynet.cli._network_file import NETWORK_FILE, add_reading, read_network
 from tallynet.formats import FORMATS, READ_FORMATS
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tallynet._names import printable
+from tallynet._support.names import printable
 from tallynet.cli._evidence import add_evidence, evidence_of
 from tallynet.cli._modelling import add_shared, show, start
 from tallynet.cli._network_file import add_reading

@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from tallynet import experiments
-from tallynet._progress import progress_bar
+from tallynet._support.progress import progress_bar
 from tallynet.cli._options import add_scheduler, add_threads, byte_count, connect
 
 _OPTIONS: dict[str, tuple[Callable[[str], object], str]] = {

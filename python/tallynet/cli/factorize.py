@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tallynet._names import printable
-from tallynet._progress import progress_bar
+from tallynet._support.names import printable
+from tallynet._support.progress import progress_bar
 from tallynet.cli import _boolean
 from tallynet.cli._options import (
     add_scheduler,

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tallynet._progress import progress_bar
+from tallynet._support.progress import progress_bar
 from tallynet.boolean import Facts, discover_facts
 from tallynet.boolean._blocks import listing
 from tallynet.boolean._discovery import DENSITY, EVIDENCE
@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _write(found: Facts, folder: Path) -> None:
     import pandas as pd
 
-    from tallynet._tables import write_table
+    from tallynet._support.tables import write_table
 
     for file, name, groups in (
         ("entities.csv", "entity", found.entities),

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from tallynet import _core
-from tallynet._executors import Executor
-from tallynet._progress import Progress, progress_bar
+from tallynet._support.executors import Executor
+from tallynet._support.progress import Progress, progress_bar
 from tallynet.cli._evidence import add_evidence, evidence_of
 from tallynet.cli._network_file import NETWORK_FILE, add_reading, read_network
 from tallynet.cli._options import (
@@ -158,10 +158,10 @@ def _json(**fields: object) -> str:
 def _answer_cases(
     network: Model, args: argparse.Namespace, executor: Executor | None, progress: Progress
 ) -> str:
-    from tallynet._tables import write_table, write_text
-    from tallynet.network._case_files import CaseStream
-    from tallynet.network._case_tables import CaseReader, case_table
+    from tallynet._support.tables import write_table, write_text
     from tallynet.network._spread import Job
+    from tallynet.network.cases._files import CaseStream
+    from tallynet.network.cases._tables import CaseReader, case_table
 
     settings = (args.method, args.memory, args.threads)
     query = _core.Query(network.core, None, args.target, *settings, None, args.time_limit)

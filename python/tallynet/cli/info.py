@@ -6,8 +6,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from tallynet._names import printable
-from tallynet._progress import progress_bar
+from tallynet._support.names import printable
+from tallynet._support.progress import progress_bar
 from tallynet.cli._network_file import NETWORK_FILE, add_reading, read_network
 from tallynet.formats import READ_FORMATS
 from tallynet.network import Model, Network

@@ -6,8 +6,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from tallynet._names import printable
-from tallynet._progress import progress_bar
+from tallynet._support.names import printable
+from tallynet._support.progress import progress_bar
 from tallynet.cli._learning import add_shared_options, check_outputs, print_check
 from tallynet.cli._network_file import read_network
 from tallynet.cli._options import add_repeatable

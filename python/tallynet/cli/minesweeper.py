@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tallynet import minesweeper
-from tallynet._progress import progress_bar
+from tallynet._support.progress import progress_bar
 from tallynet.cli._options import add_memory, add_method, add_scheduler, add_threads, connect
 from tallynet.minesweeper import views
 from tallynet.network._views import NOT_CONVERGED, with_error

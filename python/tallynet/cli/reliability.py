@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tallynet._arguments import whole
-from tallynet._names import printable
-from tallynet._progress import progress_bar
+from tallynet._support.arguments import whole
+from tallynet._support.names import printable
+from tallynet._support.progress import progress_bar
 from tallynet.cli._options import add_memory, add_threads
 from tallynet.errors import ModelError, TooLarge
 from tallynet.network._views import listing, text_table
@@ -166,7 +166,7 @@ def _print_top(plant: Plant, top: str, result: dict[str, Any], show: int) -> Non
 def _print_csv(table: str, results: dict[str, Any], sequences: dict[str, dict[str, float]]) -> None:
     import pandas as pd
 
-    from tallynet._tables import write_text
+    from tallynet._support.tables import write_text
 
     names = _COLUMNS[table]
     rows: Rows = []

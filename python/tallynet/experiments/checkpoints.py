@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tallynet._files import open_to_replace
+from tallynet._support.files import open_to_replace
 from tallynet.errors import FormatError, ModelError
 from tallynet.experiments.protocol import Protocol, Row
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from tallynet._figures import drawing
+from tallynet._support.figures import drawing
 from tallynet.experiments.protocol import METHODS, Protocol
 
 COLOURS = {"moral": "#555555", "rank-one": "#d55e00", "tally": "#0072b2"}

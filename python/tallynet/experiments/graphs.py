@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from numpy.typing import NDArray
 
 from tallynet import minesweeper
-from tallynet._figures import drawing
+from tallynet._support.figures import drawing
 from tallynet.experiments.protocol import METHODS, Protocol
 from tallynet.minesweeper.encoding import cell_of
 from tallynet.network import Plan

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import minesweeper, rank_one
-from tallynet._arguments import real, whole
+from tallynet._support.arguments import real, whole
 from tallynet.errors import ModelError, TooLarge
 from tallynet.minesweeper.board import Cells
 from tallynet.network._queries import Method

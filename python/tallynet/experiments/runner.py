@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from tallynet._arguments import check_progress
-from tallynet._executors import Executor
-from tallynet._files import FilePath
-from tallynet._progress import Progress
-from tallynet._tables import write_table
-from tallynet._workers import keep_going, spread
+from tallynet._support.arguments import check_progress
+from tallynet._support.executors import Executor
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
+from tallynet._support.tables import write_table
+from tallynet._support.workers import keep_going, spread
 from tallynet.errors import ModelError
 from tallynet.experiments import tables
 from tallynet.experiments.checkpoints import Checkpoints

@@ -4,16 +4,26 @@ import codecs
 import os
 
 from tallynet import _core
-from tallynet._files import FilePath, read_bytes
-from tallynet._progress import Progress
+from tallynet._support.files import FilePath, read_bytes
+from tallynet._support.progress import Progress
 from tallynet.errors import FormatError, ModelError, ModelFormatError
+from tallynet.formats._pgmpy import from_pgmpy, to_pgmpy
+from tallynet.formats._pyagrum import from_pyagrum, to_pyagrum
 from tallynet.network import MarkovNetwork, Model, Network, core_of, from_core
 from tallynet.network._saving import FORMATS as FORMATS
 from tallynet.network._saving import READ_FORMATS as READ_FORMATS
 from tallynet.network._saving import format_for, format_named, to_bytes
 
 # The names that tallynet itself exports. The others are used as `tallynet.formats.dumps`.
-__all__ = ["read", "read_evidence", "read_query"]
+__all__ = [
+    "from_pgmpy",
+    "from_pyagrum",
+    "read",
+    "read_evidence",
+    "read_query",
+    "to_pgmpy",
+    "to_pyagrum",
+]
 
 ORDERS = {
     "standard": _core.EntryOrder.Standard,
@@ -131,7 +141,7 @@ def _parse(
             return from_core(
                 _core.parse_model(text, format, name, entry_order, normalise, progress)
             )
-        from tallynet._xml import Document
+        from tallynet._support.xml import Document
         from tallynet.formats._xml_network import parse_xml
 
         # Text that has been decoded no longer is in the encoding that it declares.

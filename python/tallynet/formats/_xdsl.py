@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from tallynet._core import EntryOrder, NodeList, NodeType
-from tallynet._xml import Document, line_of
+from tallynet._support.xml import Document, line_of
 from tallynet.errors import ModelError
 from tallynet.formats._genie import Window
 from tallynet.formats._xdsl_nodes import Definition, Node, read_definition, read_node

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from tallynet._core import interval_names, to_identifier
-from tallynet._xml import Document, line_of
+from tallynet._support.xml import Document, line_of
 from tallynet.formats._genie import Notes, attribute_notes, property_notes
 
 # The element that holds the numbers of each kind of node.

@@ -3,7 +3,7 @@
 from itertools import chain
 
 from tallynet import _core
-from tallynet._xml import Document, line_of
+from tallynet._support.xml import Document, line_of
 from tallynet.errors import ModelError
 from tallynet.formats._xdsl import read_xdsl
 from tallynet.formats._xmlbif import read_xmlbif

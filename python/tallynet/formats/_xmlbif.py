@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from tallynet._core import EntryOrder, NodeList, NodeType
-from tallynet._xml import Document, line_of
+from tallynet._support.xml import Document, line_of
 from tallynet.errors import ModelError
 
 _TYPES = {

@@ -4,7 +4,7 @@ from tallynet.learning._discretise import discretise
 from tallynet.learning._scores import CrossValidation
 from tallynet.learning._structure import LearnedStructure, learn_structure
 from tallynet.learning._validation import cross_validate
-from tallynet.network._fit import Fit
+from tallynet.network.fitting._result import Fit
 
 __all__ = [
     "CrossValidation",

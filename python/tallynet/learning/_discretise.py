@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tallynet._columns import distinct
-from tallynet._tables import Table, numbers
+from tallynet._support.columns import distinct
+from tallynet._support.tables import Table, numbers
 from tallynet.errors import ModelError
 from tallynet.learning._variables import is_numeric, whole_frame
 from tallynet.network._arguments import listed
-from tallynet.network._case_tables import Weights, case_table
+from tallynet.network.cases._tables import Weights, case_table
 
 _MOST_BINS = 10_000
 

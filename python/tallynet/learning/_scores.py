@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tallynet._arguments import whole
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.arguments import whole
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.network._views import escaped, html_table, text_table
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class CrossValidation:
 
     def plot(self, path: FilePath | None = None, ax: Axes | None = None) -> Figure:
         """Draws the commonest states' calibration. Honest probabilities lie on the diagonal."""
-        from tallynet._figures import drawing
+        from tallynet._support.figures import drawing
 
         points = self.calibration()
         # Of two states, one curve is the mirror image of the other.

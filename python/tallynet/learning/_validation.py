@@ -9,14 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._arguments import check_progress, whole
-from tallynet._progress import Progress
+from tallynet._support.arguments import check_progress, whole
+from tallynet._support.progress import Progress
 from tallynet.errors import EvidenceError, ImpossibleEvidence, ModelError
 from tallynet.learning._scores import CrossValidation
 from tallynet.learning._structure import learn_structure
 from tallynet.network import Network
-from tallynet.network._case_tables import case_chunks
-from tallynet.network._cases import Cases
+from tallynet.network.cases._rows import Cases
+from tallynet.network.cases._tables import case_chunks
 
 
 def cross_validate(

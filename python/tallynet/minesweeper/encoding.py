@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._arguments import probability, real
+from tallynet._support.arguments import probability, real
 from tallynet.errors import ImpossibleEvidence, ModelError
 from tallynet.minesweeper.board import FLAG, Board, Cells, describe_cell, neighbours
 from tallynet.minesweeper.reading import BoardLike, as_board

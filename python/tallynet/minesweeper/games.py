@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._arguments import probability, whole
+from tallynet._support.arguments import probability, whole
 from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, check_size, neighbours
 

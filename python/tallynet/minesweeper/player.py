@@ -9,10 +9,10 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._arguments import check_progress, whole
-from tallynet._executors import Executor
-from tallynet._progress import Progress
-from tallynet._workers import spread
+from tallynet._support.arguments import check_progress, whole
+from tallynet._support.executors import Executor
+from tallynet._support.progress import Progress
+from tallynet._support.workers import spread
 from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, neighbours
 from tallynet.minesweeper.games import Game, deal

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._files import FilePath, text_blocks
+from tallynet._support.files import FilePath, text_blocks
 from tallynet.errors import Error, FormatError, ModelError
 from tallynet.minesweeper.board import COVERED, FLAG, Board, check_size, checked_cells
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._executors import Executor
-from tallynet._files import FilePath
-from tallynet._progress import Progress
+from tallynet._support.executors import Executor
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
 from tallynet.errors import ImpossibleEvidence
 from tallynet.minesweeper import views
 from tallynet.minesweeper.board import Board, Cells

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tallynet._files import FilePath
+from tallynet._support.files import FilePath
 from tallynet.minesweeper.board import FLAG
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def heat_map(solution: "Solution", path: FilePath | None) -> "Figure":
     from matplotlib.patches import Rectangle
     from matplotlib.ticker import MaxNLocator
 
-    from tallynet._figures import drawing
+    from tallynet._support.figures import drawing
 
     cells = solution.board.cells
     rows, columns = cells.shape

@@ -2,7 +2,6 @@
 
 from tallynet.network._answers import Explanation, Gradient, Joint, Plan, Samples
 from tallynet.network._batch import BatchPosterior
-from tallynet.network._diagnosis import Influences, Sensitivities
 from tallynet.network._evidence import Likelihood
 from tallynet.network._logic_nodes import And, NoisyAnd, NoisyMax, NoisyMin, NoisyOr, Not, Or
 from tallynet.network._model import Model
@@ -13,8 +12,10 @@ from tallynet.network._nodes import Bernoulli, Decision, Table, Utility
 from tallynet.network._posterior import Posterior
 from tallynet.network._potential import Potential
 from tallynet.network._results import Stats
-from tallynet.network._strategy import Strategy
 from tallynet.network._sum_nodes import AtLeast, Count, Exactly, Sum
+from tallynet.network.modelling._diagnosis import Influences, Sensitivities
+from tallynet.network.modelling._dynamic import Dynamic, Tracker, Trajectory
+from tallynet.network.modelling._strategy import Strategy
 
 __all__ = [
     "And",
@@ -24,6 +25,7 @@ __all__ = [
     "Compression",
     "Count",
     "Decision",
+    "Dynamic",
     "Exactly",
     "Explanation",
     "Gradient",
@@ -48,5 +50,7 @@ __all__ = [
     "Strategy",
     "Sum",
     "Table",
+    "Tracker",
+    "Trajectory",
     "Utility",
 ]

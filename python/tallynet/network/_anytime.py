@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tallynet import _core
-from tallynet._arguments import whole
-from tallynet._executors import Executor, map_tasks, slots_of
-from tallynet._progress import Progress
+from tallynet._support.arguments import whole
+from tallynet._support.executors import Executor, map_tasks, slots_of
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError, TooLarge
 from tallynet.network._answers import Explanation, Samples
 from tallynet.network._posterior import Errors, Posterior

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tallynet import _core
-from tallynet._columns import is_table
-from tallynet._executors import Executor, map_tasks
-from tallynet._progress import Progress
+from tallynet._support.columns import is_table
+from tallynet._support.executors import Executor, map_tasks
+from tallynet._support.progress import Progress
 from tallynet.network._arguments import listed
-from tallynet.network._cases import Cases, States, encode_dicts
 from tallynet.network._results import ByVariable, Figures, Stats
 from tallynet.network._spread import Job
 from tallynet.network._views import escaped, html_table, listing
+from tallynet.network.cases._rows import Cases, States, encode_dicts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,7 +113,7 @@ def encode_table(
     carried = {*map(str, listed(carry))}
     if not isinstance(cases, str | os.PathLike | Mapping) and not is_table(cases):
         return encode_dicts(core, cases, carried)
-    from tallynet.network._case_tables import CaseReader, case_table
+    from tallynet.network.cases._tables import CaseReader, case_table
 
     is_file = isinstance(cases, str | os.PathLike)
     table = case_table(cases, core.names() if is_file else (), separator, encoding)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tallynet import _core
-from tallynet._files import FilePath
+from tallynet._support.files import FilePath
 from tallynet.network._arguments import listed
 from tallynet.network._evidence import Evidence
 from tallynet.network._notes import Notes
@@ -63,7 +63,7 @@ class Model(Queries, Saving):
         `notes`, and a dashed arrow is a path through nodes that are not shown. The figure is saved
         to `path`, if given.
         """
-        from tallynet.network._plot_graph import plot_graph, refuse_crowd
+        from tallynet.network.plots._graph import plot_graph, refuse_crowd
 
         names = list(
             self.notes if variables is None else dict.fromkeys(map(str, listed(variables)))

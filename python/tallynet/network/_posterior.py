@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._files import FilePath
+from tallynet._support.files import FilePath
 from tallynet.network import _views
 from tallynet.network._arguments import listed
 from tallynet.network._results import ByVariable, Figures, Stats
@@ -137,7 +137,7 @@ class Posterior(ByVariable[NDArray[np.float64]]):
         ax: Axes | None = None,
     ) -> Figure:
         """A bar chart of some targets, or all, in `ax` if given. Saved to `path`, if given."""
-        from tallynet.network._plot_bars import plot_bars
+        from tallynet.network.plots._bars import plot_bars
 
         names = self.variables if variables is None else listed(variables)
         label = "approximate posterior" if self.approximate else "posterior"

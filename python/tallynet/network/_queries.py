@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any, Literal, overload
 
 from tallynet import _core
-from tallynet._arguments import whole
-from tallynet._executors import Executor
-from tallynet._progress import Progress
+from tallynet._support.arguments import whole
+from tallynet._support.executors import Executor
+from tallynet._support.progress import Progress
 from tallynet.errors import EvidenceError, ModelError
 from tallynet.network import _anytime
 from tallynet.network._answers import Explanation, Gradient, Joint, Plan, Samples

@@ -4,8 +4,8 @@ import io
 import os
 
 from tallynet import _core
-from tallynet._files import FilePath, is_gzipped, open_to_replace
-from tallynet._progress import Progress
+from tallynet._support.files import FilePath, is_gzipped, open_to_replace
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 
 FORMATS = {

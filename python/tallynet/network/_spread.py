@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tallynet import _core
-from tallynet._executors import Executor, map_tasks
-from tallynet._progress import Progress
+from tallynet._support.executors import Executor, map_tasks
+from tallynet._support.progress import Progress
 from tallynet.errors import ImpossibleEvidence, ModelError
 from tallynet.network._evidence import Likelihood
 from tallynet.network._posterior import Posterior

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from tallynet._names import printable
+from tallynet._support.names import printable
 
 if TYPE_CHECKING:
     import pandas as pd

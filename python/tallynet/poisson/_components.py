@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._arguments import whole
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.arguments import whole
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.poisson._mask import NOTHING_MISSING, Mask
 from tallynet.tensor._axes import Axes, Labelled
 
@@ -110,7 +110,7 @@ class Components(Labelled):
         """Writes weights.csv, and factor0.csv, factor1.csv, ... for the modes in order."""
         import pandas as pd
 
-        from tallynet._tables import write_table
+        from tallynet._support.tables import write_table
 
         target = Path(folder)
         target.mkdir(parents=True, exist_ok=True)

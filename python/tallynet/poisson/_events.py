@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._arguments import whole
-from tallynet._progress import Progress
+from tallynet._support.arguments import whole
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._alignment import Indices, extended
 from tallynet.poisson._components import Components, Floats

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._arguments import real, whole
-from tallynet._executors import Executor, is_dask, map_tasks
-from tallynet._progress import Progress
+from tallynet._support.arguments import real, whole
+from tallynet._support.executors import Executor, is_dask, map_tasks
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._mask import mask_of
 from tallynet.poisson._matching import pair_components

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._columns import is_table
+from tallynet._support.columns import is_table
 from tallynet.errors import ModelError
 from tallynet.poisson._alignment import cells_of
 from tallynet.tensor import SparseTensor
@@ -40,7 +40,7 @@ def mask_of(axes: Axes, missing: Any) -> Mask:
         blocks = [item for item in missing if isinstance(item, Mapping)]
         missing = [item for item in missing if not isinstance(item, Mapping)]
     elif is_table(missing):
-        from tallynet._tables import read_table
+        from tallynet._support.tables import read_table
 
         if set(map(str, (table := read_table(missing)).names)) < set(axes.modes):
             blocks, missing = table.whole().drop_duplicates().to_dict("records"), []

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._arguments import real, whole
-from tallynet._files import FilePath
-from tallynet._progress import Progress
+from tallynet._support.arguments import real, whole
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson import _events
 from tallynet.poisson._alignment import cells_of, on_axes

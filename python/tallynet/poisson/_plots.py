@@ -10,9 +10,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tallynet._figures import drawing
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.figures import drawing
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Components, Floats
 from tallynet.tensor._labels import is_series

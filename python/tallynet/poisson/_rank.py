@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._arguments import real, whole
-from tallynet._executors import Executor, is_dask, map_tasks
-from tallynet._files import FilePath
-from tallynet._progress import Progress
+from tallynet._support.arguments import real, whole
+from tallynet._support.executors import Executor, is_dask, map_tasks
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Floats
 from tallynet.poisson._fit import cp_apr

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallynet._arguments import check_progress, real, whole
-from tallynet._executors import Executor, map_tasks
-from tallynet._progress import Progress
+from tallynet._support.arguments import check_progress, real, whole
+from tallynet._support.executors import Executor, map_tasks
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._alignment import on_axes
 from tallynet.poisson._components import Floats

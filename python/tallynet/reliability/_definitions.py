@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tallynet._arguments import whole
 from tallynet._core import suggest_name
+from tallynet._support.arguments import whole
 from tallynet.errors import ModelError
 from tallynet.reliability._common_cause import FIRST_LEVEL, joint_failures
 from tallynet.reliability._expressions import expression

@@ -3,7 +3,7 @@
 Each argument is a number, a parameter from `Plant.add_parameter`, or an uncertain number.
 """
 
-from tallynet._arguments import real
+from tallynet._support.arguments import real
 from tallynet.reliability._terms import Expression, Term
 
 _TIME = Term("system-mission-time")

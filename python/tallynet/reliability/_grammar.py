@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 from xml.etree.ElementTree import Element
 
 from tallynet._core import suggest_name
-from tallynet._xml import line_of
+from tallynet._support.xml import line_of
 from tallynet.errors import ModelFormatError
 from tallynet.reliability._common_cause import FIRST_LEVEL
 from tallynet.reliability._definitions import CONNECTIVES, bounds_fault

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tallynet import _core
-from tallynet._arguments import probability, whole
-from tallynet._files import FilePath
-from tallynet._progress import Progress
+from tallynet._support.arguments import probability, whole
+from tallynet._support.files import FilePath
+from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.network import Network
 from tallynet.network._views import listing

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, PathPatch, Polygon, Rectangle
 from matplotlib.path import Path
 
-from tallynet._figures import drawing
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.figures import drawing
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.errors import TooLarge
 from tallynet.reliability._terms import Definition, Formula, Term
 

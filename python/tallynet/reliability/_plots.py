@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tallynet._figures import drawing
-from tallynet._files import FilePath
-from tallynet._names import printable
+from tallynet._support.figures import drawing
+from tallynet._support.files import FilePath
+from tallynet._support.names import printable
 from tallynet.reliability._curve import Array
 
 _BLUE, _RED = "#4c78a8", "#c44e52"

@@ -5,8 +5,8 @@ import warnings
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from tallynet._files import FilePath, read_bytes
-from tallynet._xml import Document, attributes_of, line_of
+from tallynet._support.files import FilePath, read_bytes
+from tallynet._support.xml import Document, attributes_of, line_of
 from tallynet.errors import ModelFormatError
 from tallynet.reliability._definitions import Definitions, name_space
 from tallynet.reliability._grammar import MOST_DEPTH, Grammar, contents

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._arguments import probability, whole
-from tallynet._files import FilePath
+from tallynet._support.arguments import probability, whole
+from tallynet._support.files import FilePath
 from tallynet.errors import TooLarge
 from tallynet.network._views import escaped, html_table
 

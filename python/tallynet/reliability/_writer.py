@@ -4,7 +4,7 @@ import re
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from tallynet._files import FilePath, open_to_replace
+from tallynet._support.files import FilePath, open_to_replace
 from tallynet.errors import ModelError
 from tallynet.reliability._common_cause import FIRST_LEVEL
 from tallynet.reliability._terms import Defined, Definition

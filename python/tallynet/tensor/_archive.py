@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
-from tallynet._files import FilePath, is_gzipped, open_to_replace, read_bytes
+from tallynet._support.files import FilePath, is_gzipped, open_to_replace, read_bytes
 from tallynet.errors import FormatError
 
 VERSION = 2

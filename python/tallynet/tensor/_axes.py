@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._columns import NUMBER, Coded, as_labels, distinct, folded, is_table
+from tallynet._support.columns import NUMBER, Coded, as_labels, distinct, folded, is_table
 from tallynet.errors import ModelError
 
 Item = TypeVar("Item")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tallynet._columns import is_table
+from tallynet._support.columns import is_table
 from tallynet.errors import ModelError
 from tallynet.tensor._axes import Axes, Numbered
 from tallynet.tensor._read import holds_events, read_tensor

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._columns import distinct, folded
-from tallynet._tables import Table, numbers, read_table
-from tallynet._tables._cells import fault_at, filled, spelled
+from tallynet._support.columns import distinct, folded
+from tallynet._support.tables import Table, numbers, read_table
+from tallynet._support.tables._cells import fault_at, filled, spelled
 from tallynet.errors import ModelError
 from tallynet.tensor._axes import Axes, Bin, listed
 from tallynet.tensor._keys import source_columns

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tallynet._columns import folded
-from tallynet._tables import Table, read_table
+from tallynet._support.columns import folded
+from tallynet._support.tables import Table, read_table
 from tallynet.errors import ModelError
 from tallynet.tensor._axes import told_apart
 from tallynet.tensor._events import Bins, from_events, listed_columns

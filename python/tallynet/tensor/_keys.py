@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tallynet._columns import Coded, distinct, folded
-from tallynet._tables import Table, read_table
-from tallynet._tables._cells import filled
+from tallynet._support.columns import Coded, distinct, folded
+from tallynet._support.tables import Table, read_table
+from tallynet._support.tables._cells import filled
 from tallynet.tensor._times import UNITS, TimeReader, on_clock
 
 Binned = Mapping[str, tuple[str, str, bool | None, str | None]]

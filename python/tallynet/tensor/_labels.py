@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._columns import NUMBER, Coded
-from tallynet._tables._cells import spelled
+from tallynet._support.columns import NUMBER, Coded
+from tallynet._support.tables._cells import spelled
 from tallynet.tensor._times import MONTHS, WEEKDAYS, Times, are_clocks, readings
 
 # Such as 'week 9' or '2024-W05', which sort by time as they stand.

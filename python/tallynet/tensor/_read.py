@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tallynet import _core
-from tallynet._files import FilePath, format_suffix, text_blocks
+from tallynet._support.files import FilePath, format_suffix, text_blocks
 from tallynet.errors import FormatError, ModelError
 from tallynet.tensor._archive import load_archive
 from tallynet.tensor._axes import Axes, Numbered, told_apart
@@ -45,7 +45,7 @@ def read_tensor(
     if shape is not None and suffix != ".tns":
         raise ModelError("shape applies only to a .tns file")
     if holds_events(path):
-        from tallynet._tables import read_table
+        from tallynet._support.tables import read_table
         from tallynet.tensor._events import from_events, listed_columns
         from tallynet.tensor._roles import checked_bins
 
@@ -91,7 +91,7 @@ def _read_tns(path: Path, shape: list[int], encoding: str) -> SparseTensor:
 
 def _read_labels(path: Path, order: int, encoding: str) -> dict[int, tuple[str, dict[int, str]]]:
     """For each mode described, its name and its labels by index."""
-    from tallynet._tables import read_table
+    from tallynet._support.tables import read_table
 
     found: dict[int, tuple[str, dict[int, str]]] = {}
     table = read_table(path, expect=_LABEL_COLUMNS, encoding=encoding)

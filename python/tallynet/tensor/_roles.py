@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tallynet._columns import folded
-from tallynet._tables import Table
-from tallynet._tables._cells import GROUP_SIZES, holds_numbers, looks_grouped
+from tallynet._support.columns import folded
+from tallynet._support.tables import Table
+from tallynet._support.tables._cells import GROUP_SIZES, holds_numbers, looks_grouped
 from tallynet.errors import ModelError
 from tallynet.tensor._sparse import MOST_MODES
 from tallynet.tensor._times import UNITS

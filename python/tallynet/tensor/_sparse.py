@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tallynet import _core
-from tallynet._files import FilePath, format_suffix
+from tallynet._support.files import FilePath, format_suffix
 from tallynet.errors import ModelError, TooLarge
 from tallynet.tensor._archive import save_archive
 from tallynet.tensor._axes import Axes, Labelled, listed_labels

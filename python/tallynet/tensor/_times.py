@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tallynet._tables import Table
-from tallynet._tables._cells import fault_at, filled, spelled
+from tallynet._support.tables import Table
+from tallynet._support.tables._cells import fault_at, filled, spelled
 from tallynet.errors import TooLarge
 
 Times = NDArray[np.datetime64]

@@ -1,0 +1,1 @@
+"""What every part shares: files, tables, XML, figures, progress and executors."""

@@ -1,8 +1,0 @@
-"""Tables in and out, through pandas: text files, workbooks, Parquet, JSON Lines, other frames."""
-
-from tallynet._tables._cells import labels, numbers
-from tallynet._tables._read import read_table
-from tallynet._tables._table import Table
-from tallynet._tables._write import write_table, write_text
-
-__all__ = ["Table", "labels", "numbers", "read_table", "write_table", "write_text"]

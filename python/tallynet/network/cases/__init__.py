@@ -1,0 +1,1 @@
+"""Tables of cases, as the core takes them: a state number for each cell."""

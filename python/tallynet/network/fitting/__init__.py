@@ -1,0 +1,1 @@
+"""`Network.fit`: the numbers of a network whose arcs are given."""

@@ -1,0 +1,1 @@
+"""Diagnosis, decisions and networks that repeat over time."""
