@@ -67,10 +67,7 @@ CutSets TopEvent::cut_sets(std::span<const double> chances, std::optional<int> m
   data.chances.assign(chances.begin(), chances.end());
   for (const double chance : chances)
     data.costs.push_back(std::min(-std::log(chance), kCostOfZero));
-  diagram::Effort effort{
-      query.budget, query.context,
-      static_cast<std::uint64_t>(engine::kMostDiagramCost / engine::kCostPerDiagramStep)};
-  try {
+  const auto find_sets = [&](diagram::Effort& effort) {
     data.sets = minimal_sets(own.diagram->bdd, effort);
     for (diagram::Node& node : std::span(data.sets.nodes).subspan(1)) {
       node.level = own.places[own.diagram->answers.variables[node.level]];
@@ -81,6 +78,10 @@ CutSets TopEvent::cut_sets(std::span<const double> chances, std::optional<int> m
     if (cutoff > 0) {
       data.sets = sets_within(data.sets, data.costs, kRounding - std::log(cutoff), effort);
     }
+  };
+  try {
+    diagram::with_effort(own.diagram->bdd.levels.size(), engine::kMostDiagramCost, query.budget,
+                         query.context, find_sets);
   } catch (const diagram::GaveUp&) {
     refuse(query, own.occurs[0].variable);
   }

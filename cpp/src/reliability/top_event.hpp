@@ -13,7 +13,7 @@ namespace tallynet {
 
 struct TopEvent::State {
   Model model;
-  Evidence occurs;  ///< That the top event does.
+  Evidence occurs;  ///< The finding that the top event occurs.
   std::vector<int> events;
   std::vector<int> places;           ///< By variable: its position among the basic events, or -1.
   std::vector<std::size_t> offsets;  ///< Of each basic event's table among the parameters.
@@ -29,7 +29,7 @@ struct TopEvent::State {
   void compile(double most_cost, const QueryOptions& options);
   /// Chooses between a diagram and a join tree, unless that is done.
   void plan(const QueryOptions& options);
-  /// For the diagram's events.
+  /// The chances of the diagram's events, in its order, from those of the basic events.
   [[nodiscard]] std::vector<diagram::Chances> weigh(std::span<const double> chances) const;
 };
 

@@ -119,9 +119,9 @@ bool flush_to_disk(std::FILE* file) {
   return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;
 }
 
-bool start_thread(Work work) {
+bool start_thread(Work work, std::size_t stack_bytes) {
   auto* const owned = new Work(std::move(work));
-  const auto thread = _beginthreadex(nullptr, kStackBytes, run_work<unsigned>, owned,
+  const auto thread = _beginthreadex(nullptr, stack_bytes, run_work<unsigned>, owned,
                                      STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
   if (thread == 0) {
     delete owned;
@@ -156,11 +156,11 @@ int descriptor_of(std::FILE* file) { return fileno(file); }
 
 bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fileno(file)) == 0; }
 
-bool start_thread(Work work) {
+bool start_thread(Work work, std::size_t stack_bytes) {
   auto* const owned = new Work(std::move(work));
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread{};
   const bool started = pthread_create(&thread, &attributes, run_work<void*>, owned) == 0;

@@ -47,7 +47,7 @@ bool flush_to_disk(std::FILE* file);
 constexpr std::size_t kStackBytes = std::size_t{8} << 20U;
 
 /// Starts a thread that nobody will join. Returns whether that succeeded.
-bool start_thread(std::function<void()> work);
+bool start_thread(std::function<void()> work, std::size_t stack_bytes = kStackBytes);
 
 long process_id();
 

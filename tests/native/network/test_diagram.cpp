@@ -3,13 +3,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <memory>
 #include <string>
+#include <thread>
 
 #include "network/diagram/builder.hpp"
 #include "network/diagram/diagram.hpp"
 #include "network/model/parameter_layout.hpp"
 #include "network/query/query.hpp"
 #include "oracle.hpp"
+#include "support/deep_stack.hpp"
+#include "support/machine.hpp"
 #include "support/random.hpp"
 #include "tallynet/reliability.hpp"
 
@@ -259,6 +264,46 @@ TEST_CASE("a top event gives probabilities, importance and cut sets") {
   CHECK(sets.count_by_order() == std::vector<std::vector<std::uint32_t>>{{0}, {1}, {1}});
   CHECK(sets.likeliest(5)[0].events == std::vector{0, 1});
   CHECK_THROWS_AS(top.probabilities(std::vector{0.1, 2.0, 0.1}, 1), ModelError);
+}
+
+TEST_CASE("a deep diagram needs no large stack of its caller's") {
+  constexpr int kEvents = 4000;
+  Network net;
+  std::vector<int> events;
+  std::vector<std::string> neighbours;
+  for (int i = 0; i < kEvents; ++i) {
+    const std::string name = std::to_string(i);
+    events.push_back(net.add(name, Bernoulli{0}));
+    if (i == 0) continue;
+    neighbours.push_back("both " + name);
+    net.add(neighbours.back(), And{{std::to_string(i - 1), name}});
+  }
+  TopEvent top(net, net.add("top", Or{neighbours}), events);
+  const std::vector<double> chances(kEvents, 1e-9);
+  const auto finished = std::make_shared<std::promise<void>>();
+  const std::future<void> end = finished->get_future();
+  const auto assess = [&, finished] {
+    CHECK(top.importance(chances).birnbaum[1] * 1e9 == Approx(2));
+    CHECK(top.cut_sets(chances, 2).count_by_order()[2][0] == kEvents - 1);
+    finished->set_value();
+  };
+  REQUIRE(start_thread(assess, std::size_t{128} << 10U));
+  end.wait();
+}
+
+TEST_CASE("deep work reports on its caller's thread, and stops when that throws") {
+  const std::thread::id caller = std::this_thread::get_id();
+  const Control control{1, [&](const Progress& now) {
+                          CHECK(std::this_thread::get_id() == caller);
+                          if (now.stage == "endless") throw ModelError("enough");
+                        }};
+  Context context(control);
+  const auto endless = [](Context& own) {
+    for (;;) own.report("endless", 1, 0);
+  };
+  CHECK_THROWS_WITH(with_stack_for(10'000, context, endless), "enough");
+  const auto failing = [](Context& /*own*/) { throw diagram::OutOfSteps(); };
+  CHECK_THROWS_AS(with_stack_for(10'000, context, failing), diagram::OutOfSteps);
 }
 
 TEST_SUITE_END();

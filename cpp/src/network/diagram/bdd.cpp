@@ -1,5 +1,7 @@
 #include "network/diagram/bdd.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -51,6 +53,7 @@ Bdd::Bdd(Circuit circuit, Effort& effort)
   const auto add_module = [&](std::span<const Literal> roots, std::uint32_t own_gate) {
     const Module module(circuit, roots, own_gate, independent, signs, images);
     if (module.variables.size() > kMostLevels) throw OutOfSteps{};
+    depth = std::max<std::uint32_t>(depth, module.variables.size());
     const std::unique_ptr<Builder> builder = build_module(module.circuit, effort);
     effort.take(static_cast<double>(builder->table.size()) * sizeof(Node));
     outputs = append(*this, *builder);

@@ -9,9 +9,6 @@
 
 namespace tallynet::diagram {
 
-/// Operations recurse through the levels of a module, so their number is limited.
-inline constexpr std::uint32_t kMostLevels = 1U << 14U;
-
 /// Nodes are sorted by level, and a module has a stretch of levels above those of its submodules.
 /// So whatever a node depends on comes before it.
 struct Bdd {
@@ -19,19 +16,20 @@ struct Bdd {
   Bdd(Circuit circuit, Effort& effort);
 
   struct Level {
-    int event = -1;         ///< The event that it decides on, or else
-    int module = -1;        ///< the module whose root it decides on.
+    int event = -1;         ///< The event that it decides on, or -1.
+    int module = -1;        ///< Without an event: the module whose root it decides on.
     std::uint32_t end = 1;  ///< Its nodes start at the end of the level below.
   };
   struct Stretch {
-    std::uint32_t floor = 0;  ///< The module has the levels above this one,
-    std::uint32_t top = 0;    ///< up to and with this one.
+    std::uint32_t floor = 0;  ///< The level just below the module's lowest.
+    std::uint32_t top = 0;    ///< Its highest level.
     Literal root = kFalse;    ///< Never negated, except in the last module.
   };
 
   std::uint32_t events = 0;
+  std::uint32_t depth = 0;  ///< The most levels that a module has.
   bool monotone = false;
-  LargeArray<Node> nodes{Node{}};
+  Array<Node> nodes{Node{}};
   std::vector<Level> levels{Level{}};
   std::vector<Stretch> modules;  ///< The last has the outputs, and the first of them as its root.
   std::vector<Literal> outputs;

@@ -78,7 +78,7 @@ void Builder::resume() {
 
 namespace {
 
-/// Whether `a` has been the cheaper, as far as both have come.
+/// Whether `a` took fewer steps than `b` for the gates that both have finished.
 bool leads(const std::unique_ptr<Builder>& a, const std::unique_ptr<Builder>& b) {
   const std::size_t common = std::min(a->steps_by_gate.size(), b->steps_by_gate.size());
   // One that has passed the gate at which the other is stuck, with less work, is surely ahead.
@@ -87,7 +87,8 @@ bool leads(const std::unique_ptr<Builder>& a, const std::unique_ptr<Builder>& b)
   return common > 0 && a->steps_by_gate[common - 1] < b->steps_by_gate[common - 1];
 }
 
-/// Puts the builders in order of promise, and returns the one that is owed the next turn.
+/// Sorts the builders from the leader down, and returns the one whose turn it is. A builder's steps
+/// count for more the further behind it is, so the leader gets most of the work.
 std::unique_ptr<Builder>& next_runner(std::vector<std::unique_ptr<Builder>>& builders) {
   constexpr std::array<std::uint64_t, 4> kHandicaps{1, 3, 6, 12};
   std::size_t next = 0;
@@ -103,8 +104,8 @@ std::unique_ptr<Builder>& next_runner(std::vector<std::unique_ptr<Builder>>& bui
   return builders[next];
 }
 
-/// The share of the effort that is worth spending. The last gates and the last joins of a gate cost
-/// the most, so a build that is already slow among the early ones will not finish.
+/// The share of the allowed steps after which to give up; it grows as the builders get further. The
+/// last gates cost the most, so a build that is already slow among the first will not finish.
 double patience(const std::vector<std::unique_ptr<Builder>>& builders, const Circuit& circuit) {
   double most = 0.1;
   for (const auto& builder : builders) {

@@ -17,14 +17,14 @@ class Builder {
  public:
   Builder(const Circuit& circuit, Order order, Effort& effort);
 
-  /// Goes on to the end, unless the effort throws.
+  /// Builds the remaining gates. If the effort runs out it throws, and can be called again.
   void resume();
   [[nodiscard]] double operands_left() const { return static_cast<double>(operands_.size()); }
 
   NodeTable table;
   std::vector<std::uint32_t> events;  ///< From the top level down to level 1.
   std::vector<Literal> outputs;       ///< Filled at the end, when the table holds only their nodes.
-  std::uint64_t steps = 0;            ///< Its own share of the effort, which the caller keeps.
+  std::uint64_t steps = 0;            ///< The steps that it has taken; the caller counts them.
   std::vector<std::uint64_t> steps_by_gate;  ///< The steps up to the end of each finished gate.
 
  private:
@@ -40,7 +40,7 @@ class Builder {
   std::uint32_t next_collection_ = 1U << 21U;
 };
 
-/// Races the orders against each other, and returns the builder that finished.
+/// Lets a builder for each variable order work in turns, and returns the first to finish.
 std::unique_ptr<Builder> build_module(const Circuit& circuit, Effort& effort);
 
 }  // namespace tallynet::diagram

@@ -20,7 +20,8 @@ double likelihood(const Case& evidence, int variable, int state) {
   return weights == nullptr ? 1 : weights[state];
 }
 
-/// Each event's numbers times its finding's, split into chances and the sum that they had.
+/// Each event's prior times the likelihood of its finding. A diagram needs chances that sum to 1,
+/// so they are divided by their sums, and `scale` multiplies the sums back in.
 struct Weights {
   Weights(const Model& model, std::span<const int> variables, const Case& evidence) {
     for (const int variable : variables) {
@@ -58,16 +59,18 @@ std::shared_ptr<const Diagram> Diagram::compile(const Model& model, const Reques
                                                 Context& context) {
   const Answer answer = request.flags.answer;
   if (answer != Answer::Marginals && answer != Answer::Derivatives) return nullptr;
-  diagram::Effort effort{budget, context,
-                         static_cast<std::uint64_t>(most_cost / kCostPerDiagramStep)};
+  std::shared_ptr<const Diagram> made;
   try {
-    std::optional<diagram::Logic> logic = find_logic(model, request, effort);
-    if (!logic) return nullptr;
-    auto made = std::make_shared<const Diagram>(model, request, std::move(*logic), effort);
-    return budget.allows(made->stats.peak_bytes) ? made : nullptr;
+    diagram::with_effort(
+        request.roles.size(), most_cost, budget, context, [&](diagram::Effort& effort) {
+          if (std::optional<diagram::Logic> logic = find_logic(model, request, effort)) {
+            made = std::make_shared<const Diagram>(model, request, std::move(*logic), effort);
+          }
+        });
   } catch (const diagram::GaveUp&) {
     return nullptr;
   }
+  return made && budget.allows(made->stats.peak_bytes) ? made : nullptr;
 }
 
 Diagram::Diagram(const Model& model, const Request& request, diagram::Logic logic,
@@ -85,7 +88,8 @@ Diagram::Diagram(const Model& model, const Request& request, diagram::Logic logi
   }
   const auto nodes = static_cast<double>(bdd.nodes.size());
   const bool backward = request.flags.answer == Answer::Derivatives || !target_events_.empty();
-  // Two functions together take a walk over a good part of the diagram.
+  // The joint probability of two functions, neither constant, takes a walk over much of the
+  // diagram.
   const auto walks =
       static_cast<double>(std::ranges::count_if(answers.pairs, [&](const auto& pair) {
         return std::min(bdd.outputs[pair[0]], bdd.outputs[pair[1]]) > diagram::kTrue;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "network/run/range_watch.hpp"
+#include "support/deep_stack.hpp"
 
 namespace tallynet::diagram {
 namespace {
@@ -113,7 +114,7 @@ class Evaluator {
   /// that branch at its level, and of those that pass the level by.
   std::vector<Chances> given(const Wide& total) {
     std::vector<Chances> found(bdd_.events, {total, total});
-    LargeArray<Number> reach(values_.size());  // By edge: the total's derivative by its value.
+    Array<Number> reach(values_.size());  // By edge: the total's derivative by its value.
     RangeSums<Number> passing(bdd_.levels.size());
     std::vector<Pair> by_module(bdd_.modules.size());
     by_module.back()[1] = Number(1.0);
@@ -150,7 +151,7 @@ class Evaluator {
   /// A backward pass for the derivatives by each event's probability, as its complement follows.
   std::vector<Wide> slopes() {
     std::vector<Wide> found(bdd_.events);
-    LargeArray<Number> reach(bdd_.nodes.size());
+    Array<Number> reach(bdd_.nodes.size());
     const auto send = [&](Literal f, const Number& weight) {
       reach[node_of(f)] = sum(reach[node_of(f)], Number(sign_of(f) == 0 ? 1.0 : -1.0) * weight);
     };
@@ -183,7 +184,7 @@ class Evaluator {
 
   const Bdd& bdd_;
   std::vector<Pair> chances_;  ///< By level.
-  LargeArray<Number> values_;  ///< By edge: the probability of its function.
+  Array<Number> values_;       ///< By edge: the probability of its function.
   Memo<Pair> known_;           ///< Recent results of `together`.
   Context& context_;
   std::uint32_t steps_ = 0;
@@ -200,10 +201,16 @@ double evaluation_bytes(const Bdd& bdd, bool backward, bool pairs) {
 
 Evaluation evaluate(const Bdd& bdd, std::span<const Chances> events,
                     std::span<const OutputPair> pairs, Passes passes, Context& context) {
-  const engine::RangeWatch watch;
-  Evaluation result = Evaluator<double>(bdd, events, context).run(pairs, passes);
-  if (!engine::RangeWatch::tripped()) return result;
-  return Evaluator<Wide>(bdd, events, context).run(pairs, passes);
+  // Only `together` recurses.
+  const bool recurses = !pairs.empty() || passes == Passes::Slopes;
+  Evaluation result;
+  with_stack_for(recurses ? bdd.depth : 0, context, [&](Context& own) {
+    const engine::RangeWatch watch;
+    result = Evaluator<double>(bdd, events, own).run(pairs, passes);
+    if (engine::RangeWatch::tripped())
+      result = Evaluator<Wide>(bdd, events, own).run(pairs, passes);
+  });
+  return result;
 }
 
 }  // namespace tallynet::diagram

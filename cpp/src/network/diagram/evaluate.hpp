@@ -26,7 +26,7 @@ enum class Passes : std::uint8_t {
 
 struct Evaluation {
   Wide total;                  ///< The probability of the first output.
-  std::vector<Chances> pairs;  ///< Of the pair's first being false and true, with its second true.
+  std::vector<Chances> pairs;  ///< For each pair (f, g): P(not f and g) and P(f and g).
   std::vector<Chances> given;  ///< By event: the total if it does not occur, and if it does.
   std::vector<Wide> slopes;    ///< The difference of those two, exact even where they nearly agree.
 };

@@ -22,8 +22,8 @@ struct Answers {
     std::size_t entry = 0;
   };
 
-  /// By event. It is a root, or else a gate whose finding each run gives: then the event stands for
-  /// that finding, and the evidence says that the two agree.
+  /// The model's variable for each event. Most are roots. A gate whose observed state changes from
+  /// run to run also gets an event, which holds that state; the evidence says that the two agree.
   std::vector<int> variables;
   std::vector<OutputPair> pairs;
   std::vector<Term> terms;

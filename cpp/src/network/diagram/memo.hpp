@@ -1,48 +1,28 @@
-// Large arrays, and a cache for the results of an operation on two edges.
+// A cache for the results of an operation on two edges.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "network/diagram/circuit.hpp"
-#include "support/aligned.hpp"
+#include "support/array.hpp"
 
 namespace tallynet::diagram {
-
-/// Large tables are read at random, which is much faster on huge pages.
-template <class T>
-struct HugePageAllocator {
-  using value_type = T;
-  HugePageAllocator() = default;
-  template <class Other>
-  explicit HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
-
-  T* allocate(std::size_t count) {
-    const std::size_t bytes = count * sizeof(T);
-    return static_cast<T*>(allocate_aligned(bytes, bytes >= kHugePage ? kHugePage : 16));
-  }
-  void deallocate(T* memory, std::size_t /*count*/) { free_aligned(memory); }
-  bool operator==(const HugePageAllocator&) const = default;
-};
-
-template <class T>
-using LargeArray = std::vector<T, HugePageAllocator<T>>;
 
 /// Its upper bits are the well-mixed ones.
 constexpr std::uint64_t hash_of(std::uint64_t left, std::uint64_t right) {
   return left * 0x9e3779b97f4a7c15ULL + right * 0xc2b2ae3d27d4eb4fULL;
 }
 
-/// The room that a Memo gets beside a diagram of this many nodes.
+/// The most entries that a Memo gets beside a diagram of this many nodes.
 constexpr std::size_t most_results(std::size_t nodes) {
   return std::max(nodes / 2, std::min(16 * nodes, std::size_t{1} << 18U));
 }
 
-/// Each pair of edges has one place, and pushes out what was there. A lost result is worked out
-/// again with all those below it, so the cache grows with the work and not with the diagram.
+/// Each pair of edges hashes to one slot, and replaces what was there. Recomputing a lost result
+/// can be costly, so the cache doubles when the number of stores passes twice its size.
 template <class Value>
 class Memo {
  public:
@@ -74,7 +54,7 @@ class Memo {
   }
   void grow() {
     --shift_;
-    for (const Entry& entry : std::exchange(entries_, LargeArray<Entry>(2 * entries_.size()))) {
+    for (const Entry& entry : std::exchange(entries_, Array<Entry>(2 * entries_.size()))) {
       if (entry.left != kFalse || entry.right != kFalse) {
         entries_[place(entry.left, entry.right)] = entry;
       }
@@ -82,7 +62,7 @@ class Memo {
   }
 
   unsigned shift_ = 64 - 5;
-  LargeArray<Entry> entries_ = LargeArray<Entry>(32);
+  Array<Entry> entries_ = Array<Entry>(32);
   std::size_t stores_ = 0;
 };
 

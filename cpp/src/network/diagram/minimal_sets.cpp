@@ -118,8 +118,9 @@ class Expander {
   std::uint32_t depth_ = 0;
 };
 
-/// Each result is kept with the whole range of limits that give it, so that
-/// the work follows the size of the answer's diagram and not its number of sets.
+/// Keeps the sets whose cost is within a limit. Each result is cached with the whole range of
+/// limits that give it, so the work follows the size of the answer's diagram and not its number of
+/// sets.
 class CostFilter {
  public:
   struct Within {

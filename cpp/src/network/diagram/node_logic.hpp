@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "network/diagram/circuit.hpp"
-#include "network/diagram/node_table.hpp"
+#include "network/diagram/effort.hpp"
 #include "tallynet/model.hpp"
 
 namespace tallynet::diagram {

@@ -32,7 +32,7 @@ void NodeTable::fill_buckets() {
 
 void NodeTable::keep_only(std::span<Literal> roots) {
   // The buckets are filled anew at the end. Until then they hold marks, and then the new indices.
-  LargeArray<std::uint32_t>& places = buckets_;
+  Array<std::uint32_t>& places = buckets_;
   std::ranges::fill(places, 0);
   for (const Literal root : roots) places[node_of(root)] = 1;
   for (std::uint32_t at = size_ - 1; at > 0; --at) {

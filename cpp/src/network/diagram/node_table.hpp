@@ -5,13 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <span>
 
 #include "network/diagram/circuit.hpp"
+#include "network/diagram/effort.hpp"
 #include "network/diagram/memo.hpp"
-#include "support/budget.hpp"
-#include "support/context.hpp"
 
 namespace tallynet::diagram {
 
@@ -27,32 +25,6 @@ inline std::array<Literal, 2> branches(Literal edge, const Node& node, std::uint
   if (node.level != level) return {edge, edge};
   return {node.low ^ sign_of(edge), node.high ^ sign_of(edge)};
 }
-
-/// Thrown when an Effort is used up. What was built before stays sound.
-struct GaveUp : std::exception {};
-struct OutOfSteps : GaveUp {};
-struct OutOfMemory : GaveUp {};
-
-/// The work and memory that all the tables of one job may take.
-struct Effort {
-  const Budget& budget;
-  Context& context;
-  std::uint64_t most_steps = 0;
-  std::uint64_t steps = 0;
-  double bytes = 0;
-
-  void step(std::uint64_t count = 1) {
-    constexpr unsigned kBitsBetweenChecks = 12;
-    steps += count;
-    if (steps >> kBitsBetweenChecks == (steps - count) >> kBitsBetweenChecks) return;
-    if (steps > most_steps) throw OutOfSteps{};
-    context.report("decision diagram", static_cast<double>(steps), 0);
-  }
-  void take(double more_bytes) {
-    if (!budget.allows(bytes + more_bytes)) throw OutOfMemory{};
-    bytes += more_bytes;
-  }
-};
 
 class NodeTable {
  public:
@@ -81,7 +53,7 @@ class NodeTable {
     return literal_of(size_++);
   }
 
-  /// The results of the table's one binary operation.
+  /// Each table serves one operation on two edges, and caches its results.
   [[nodiscard]] const Literal* recall(Literal f, Literal g) const { return memo_.find(f, g); }
   Literal remember(Literal f, Literal g, Literal result) {
     return memo_.store(f, g, result, most_results_);
@@ -112,8 +84,8 @@ class NodeTable {
   Effort& effort_;
   double bytes_ = 0;
   std::uint32_t size_ = 1;
-  LargeArray<Entry> entries_;
-  LargeArray<std::uint32_t> buckets_;
+  Array<Entry> entries_;
+  Array<std::uint32_t> buckets_;
   Memo<Literal> memo_;
   std::size_t most_results_ = 0;
   unsigned bucket_shift_ = 0;

@@ -20,7 +20,7 @@ class Supports {
     }
   }
 
-  /// The constant's row holds the events that are listed.
+  /// Marks an event as placed in the order. The marks are kept in row 0, which no gate uses.
   void list(std::uint32_t event) { add(0, event); }
 
   /// How many events lie below a node: all of them, and those not yet listed.

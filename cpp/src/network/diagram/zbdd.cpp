@@ -15,8 +15,8 @@ using Counts = std::vector<std::vector<std::uint32_t>>;
 
 /// Empty if some count needs more digits.
 std::optional<Counts> count_in_digits(const Zbdd& sets, std::size_t digits, Context& context) {
-  // By edge: the number of its sets of the size in hand, and of the size before. A node's two
-  // edges take the places of one, as only node 0 uses its second.
+  // Each round counts the sets of one size below every edge, from the counts for one size less.
+  // Only kTrue is a negated edge, so the rows are kFalse, kTrue, and then one for each node.
   const auto place = [&](Literal edge) {
     return (edge <= kTrue ? edge : node_of(edge) + 1) * digits;
   };
