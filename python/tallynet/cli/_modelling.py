@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tallynet._support.views import frame_text
 from tallynet.cli._network_file import NETWORK_FILE, read_network
 from tallynet.cli._options import add_memory, add_threads, replaces
 from tallynet.errors import Error
 from tallynet.network import Network
-from tallynet.network._views import frame_text
 
 if TYPE_CHECKING:
     import pandas as pd

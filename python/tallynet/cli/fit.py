@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from tallynet._support.progress import progress_bar
+from tallynet._support.views import text_table
 from tallynet.cli._learning import add_shared_options, check_outputs, print_check
 from tallynet.cli._network_file import NETWORK_FILE, read_network
 from tallynet.cli._options import add_repeatable, add_scheduler, connect
 from tallynet.errors import Error
 from tallynet.network import Network
-from tallynet.network._views import text_table
 from tallynet.network.fitting._ties import parameters_in
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tallynet import _core
 from tallynet._support.executors import Executor
 from tallynet._support.progress import Progress, progress_bar
+from tallynet._support.views import text_table
 from tallynet.cli._evidence import add_evidence, evidence_of
 from tallynet.cli._network_file import NETWORK_FILE, add_reading, read_network
 from tallynet.cli._options import (
@@ -25,7 +26,7 @@ from tallynet.errors import Error
 from tallynet.formats import read_query
 from tallynet.network import Explanation, Model
 from tallynet.network._posterior import posterior_text
-from tallynet.network._views import text_table, with_error
+from tallynet.network._views import with_error
 
 JSON_VERSION = 1
 

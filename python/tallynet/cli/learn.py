@@ -35,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from tallynet._support.views import text_table
     from tallynet.learning import discretise, learn_structure
-    from tallynet.network._views import text_table
 
     check_outputs(args, args.cases, args.start)
     passed = ("score", "sample_size", "max_parents", "gates", "effort", "time_limit", "prior")

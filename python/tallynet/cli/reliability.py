@@ -11,9 +11,9 @@ from typing import Any
 from tallynet._support.arguments import whole
 from tallynet._support.names import printable
 from tallynet._support.progress import progress_bar
+from tallynet._support.views import listing, text_table
 from tallynet.cli._options import add_memory, add_threads
 from tallynet.errors import ModelError, TooLarge
-from tallynet.network._views import listing, text_table
 from tallynet.reliability import Plant, read
 from tallynet.reliability._plant import MEASURES, YEAR, Options
 

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from tallynet._support.progress import progress_bar
+from tallynet._support.views import text_table
 from tallynet.cli._evidence import split_setting
 from tallynet.cli._modelling import add_shared, show, start
 from tallynet.cli._network_file import add_reading
 from tallynet.cli._options import add_repeatable, add_table_options
 from tallynet.errors import Error
-from tallynet.network._views import text_table
 from tallynet.network.modelling._dynamic import Dynamic
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tallynet._support.arguments import whole
 from tallynet._support.files import FilePath
 from tallynet._support.names import printable
-from tallynet.network._views import escaped, html_table, text_table
+from tallynet._support.views import escaped, html_table, text_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,11 +14,11 @@ from tallynet import _core
 from tallynet._support.arguments import real, whole
 from tallynet._support.files import FilePath
 from tallynet._support.progress import Progress
+from tallynet._support.views import listing
 from tallynet.errors import ModelError, TooLarge
 from tallynet.learning._variables import read_variables, warn_of_oddities
 from tallynet.network import Network
 from tallynet.network._arguments import listed
-from tallynet.network._views import listing
 from tallynet.network.cases._tables import case_table
 
 if TYPE_CHECKING:

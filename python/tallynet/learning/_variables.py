@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from tallynet import _core
 from tallynet._support.columns import NUMBER, as_labels, distinct, folded, is_gap
 from tallynet._support.tables import Table
+from tallynet._support.views import listing
 from tallynet.network import Network
 from tallynet.network._arguments import listed
-from tallynet.network._views import listing
 from tallynet.network.cases._tables import CaseReader, Weights
 
 # The days of a month are still states, but ages are measurements.

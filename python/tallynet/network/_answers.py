@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
+from tallynet._support.views import listing
 from tallynet.network._potential import Potential
 from tallynet.network._results import ByVariable, Stats
-from tallynet.network._views import listing
 
 if TYPE_CHECKING:
     import pandas as pd

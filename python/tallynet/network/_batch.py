@@ -14,10 +14,10 @@ from tallynet import _core
 from tallynet._support.columns import is_table
 from tallynet._support.executors import Executor, map_tasks
 from tallynet._support.progress import Progress
+from tallynet._support.views import escaped, html_table, listing
 from tallynet.network._arguments import listed
 from tallynet.network._results import ByVariable, Figures, Stats
 from tallynet.network._spread import Job
-from tallynet.network._views import escaped, html_table, listing
 from tallynet.network.cases._rows import Cases, States, encode_dicts
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet.network._views import listing
+from tallynet._support.views import listing
 
 _SETS = (set, frozenset)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from tallynet import _core
 from tallynet._support.arguments import real
 from tallynet._support.progress import Progress
+from tallynet._support.views import MOST_SHOWN, escaped, html_table, listing
 from tallynet.errors import ModelError
 from tallynet.network._editing import Editing
 from tallynet.network._evidence import NamedEvidence, findings
@@ -16,7 +17,6 @@ from tallynet.network._labels import has_labels
 from tallynet.network._model import Model
 from tallynet.network._nodes import NodeKind, Table
 from tallynet.network._potential import Potential
-from tallynet.network._views import MOST_SHOWN, escaped, html_table, listing
 from tallynet.network.modelling._questions import Modelling
 
 

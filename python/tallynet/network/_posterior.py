@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.files import FilePath
+from tallynet._support.views import MOST_SHOWN
 from tallynet.network import _views
 from tallynet.network._arguments import listed
 from tallynet.network._results import ByVariable, Figures, Stats
@@ -158,10 +159,10 @@ class Posterior(ByVariable[NDArray[np.float64]]):
         return [f"log evidence {self.log_evidence:.10g}{suffix}", *self.failures]
 
     def __repr__(self) -> str:
-        return posterior_text(self, _views.MOST_SHOWN)
+        return posterior_text(self, MOST_SHOWN)
 
     def _repr_html_(self) -> str:
-        return _views.bars_html(self._rows(_views.MOST_SHOWN), self._remarks())
+        return _views.bars_html(self._rows(MOST_SHOWN), self._remarks())
 
 
 def posterior_text(posterior: Posterior, most: int | None = None) -> str:

@@ -1,16 +1,10 @@
-"""Networks and posteriors as plain text and as HTML for notebooks."""
+"""Posteriors as plain text and as HTML for notebooks."""
 
-import html
 import math
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from tallynet._support.names import printable
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-MOST_SHOWN = 40
+from tallynet._support.views import escaped, html_table, text_table
 
 NOT_CONVERGED = "NOT CONVERGED: the errors may be greater than shown; allow more time"
 
@@ -53,12 +47,6 @@ def bar_length(probability: float | None) -> float:
     return min(probability, 1) if probability is not None and probability > 0 else 0
 
 
-def text_table(rows: Sequence[Sequence[str]]) -> str:
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
 def bars_text(bars: list[Row], remarks: list[str]) -> str:
     rows = [
         (
@@ -73,26 +61,6 @@ def bars_text(bars: list[Row], remarks: list[str]) -> str:
     return "\n".join([table, *map(printable, remarks)])
 
 
-def escaped(text: str) -> str:
-    """Text that is neither markup nor, since each delimiter stands alone, mathematics."""
-    return html.escape(text).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
-
-
-def html_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: str) -> str:
-    """The cells of `rows` are HTML already."""
-
-    def line(tag: str, cells: Iterable[str]) -> str:
-        spelled = (f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in cells)
-        return f"<tr>{''.join(spelled)}</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    return (
-        '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
-        f"<p>{escaped(caption)}</p></div>"
-    )
-
-
 def bars_html(bars: list[Row], remarks: list[str]) -> str:
     bar = '<div style="width:{:.1f}em;height:.8em;background:#4c78a8"></div>'
     rows = [
@@ -105,30 +73,3 @@ def bars_html(bars: list[Row], remarks: list[str]) -> str:
         for name, state, p, error in bars
     ]
     return html_table(("variable", "state", "probability", ""), rows, "; ".join(remarks))
-
-
-def listing(names: Sequence[str], most: int = 8) -> str:
-    rest = f", ... ({len(names)} in all)" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
-def _frame_rows(frame: "pd.DataFrame", most: int) -> list[list[str]]:
-    """The header and the first rows, with the index as columns."""
-    shown = frame.head(most)
-    shown = shown.reset_index(drop=shown.index.names == [None], allow_duplicates=True)
-    rows = [
-        [f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
-        for row in shown.to_numpy(object)
-    ]
-    if len(frame) > most:
-        rows.append([f"... {len(frame) - most} more", *[""] * (shown.shape[1] - 1)])
-    return [[*map(str, shown.columns)], *rows]
-
-
-def frame_text(frame: "pd.DataFrame", most: int) -> str:
-    return text_table(_frame_rows(frame, most))
-
-
-def frame_html(frame: "pd.DataFrame", caption: str) -> str:
-    header, *rows = ([*map(escaped, row)] for row in _frame_rows(frame, MOST_SHOWN))
-    return html_table(header, rows, caption)

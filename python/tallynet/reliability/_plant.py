@@ -17,9 +17,9 @@ from tallynet import _core
 from tallynet._support.arguments import probability, whole
 from tallynet._support.files import FilePath
 from tallynet._support.progress import Progress
+from tallynet._support.views import listing
 from tallynet.errors import ModelError
 from tallynet.network import Network
-from tallynet.network._views import listing
 from tallynet.reliability._curve import Array, jump_times, trace
 from tallynet.reliability._definitions import Definitions
 from tallynet.reliability._event_trees import sequence_probabilities

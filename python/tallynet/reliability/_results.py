@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from tallynet import _core
 from tallynet._support.arguments import probability, whole
 from tallynet._support.files import FilePath
+from tallynet._support.views import escaped, html_table
 from tallynet.errors import TooLarge
-from tallynet.network._views import escaped, html_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tallynet._support.files import FilePath
-from tallynet.network._views import escaped, html_table, listing
+from tallynet._support.views import escaped, html_table, listing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.files import FilePath
-from tallynet.network._views import MOST_SHOWN, frame_html, frame_text
+from tallynet._support.views import MOST_SHOWN, frame_html, frame_text
 
 if TYPE_CHECKING:
     import pandas as pd
