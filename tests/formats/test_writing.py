@@ -16,7 +16,7 @@ from formats.networks import (
     random_network,
 )
 from system.inputs import on_unix
-from tallynet.formats import FORMATS, dumps, loads, write
+from tallynet.formats import FORMATS, dumps, loads
 
 NAMES = [
     *["température", "two words", 'say "hi"', "it's", "$x$", "=1+1", "漢字 🙂", "a\\", "a\\nb"],
@@ -196,7 +196,7 @@ def test_the_suffix_or_the_argument_names_the_format(tmp_path):
     net.write(tmp_path / "Net.BIF.GZ")
     assert gzip.decompress((tmp_path / "Net.BIF.GZ").read_bytes()) == dumps(net, "bif")
     assert_same(tn.read(tmp_path / "Net.BIF.GZ"), net)
-    write(net, tmp_path / "net.txt", "xdsl")
+    net.write(tmp_path / "net.txt", "xdsl")
     assert_same(tn.read(tmp_path / "net.txt", "xdsl"), net)
     with pytest.raises(tn.FormatError, match=r"should end in \.bif"):
         tn.read(tmp_path / "net.txt")

@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 
 import numpy as np
@@ -6,7 +7,6 @@ import pytest
 
 from tallynet import minesweeper
 from tallynet.cli import main
-from tallynet.minesweeper import views
 
 BOARD = "4x3x3\n01HH\n02HH\n01HF\n"
 
@@ -32,7 +32,7 @@ def test_solve_prints_a_grid_and_draws_a_map(board, tmp_path, capsys):
 
 def test_colour_changes_no_text():
     solution = minesweeper.solve(BOARD)
-    coloured = views.grid(solution, colour=True)
+    coloured = solution.grid(colour=True)
     assert coloured != str(solution) == re.sub(r"\x1b\[[\d;]*m", "", coloured)
 
 
@@ -64,3 +64,10 @@ def test_play(capsys):
 def test_demo(capsys):
     assert main(["demo"]) == 0
     assert "Safest cell" in capsys.readouterr().out
+
+
+def test_a_solution_pickled_without_errors_still_prints():
+    solution = minesweeper.solve(BOARD)
+    expected = str(solution)
+    del solution.error, solution.log_evidence_error, solution.converged
+    assert str(pickle.loads(pickle.dumps(solution))) == expected

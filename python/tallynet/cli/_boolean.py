@@ -1,11 +1,10 @@
 """`tallynet factorize --model boolean-cp` and `boolean-tucker`."""
 
 import argparse
-from typing import Any
 
 from tallynet._support.progress import progress_bar
 from tallynet.boolean import BooleanCP, BooleanTucker, boolean_cp, boolean_tucker
-from tallynet.cli._options import connect
+from tallynet.cli._options import connect, given_values_of
 from tallynet.errors import ModelError
 from tallynet.tensor import SparseTensor
 
@@ -32,10 +31,7 @@ def _fit(tensor: SparseTensor, args: argparse.Namespace) -> BooleanCP | BooleanT
             raise ModelError(f"--{name.replace('_', '-')} does not apply to {args.model}")
     if args.core is not None and args.rank is not None:
         raise ModelError("give --rank or --core, not both")
-    names = ("method", "density", "effort", "seed", "starts", "threads")
-    options: dict[str, Any] = {
-        name: vars(args)[name] for name in names if vars(args)[name] is not None
-    }
+    options = given_values_of(args, "method density effort seed starts threads")
     with connect(args.scheduler) as executor, progress_bar() as progress:
         options |= {"executor": executor, "progress": progress}
         if is_cp:

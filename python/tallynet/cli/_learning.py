@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from tallynet.cli._network_file import add_reading
-from tallynet.cli._options import add_memory, add_table_options, add_threads, replaces
+from tallynet.cli._options import add_memory, add_seed, add_table_options, add_threads
+from tallynet.cli._outputs import check_outputs
 from tallynet.errors import Error
 from tallynet.network._saving import format_for
 
@@ -19,23 +20,19 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
     add("--check", metavar="TARGET", help="also cross-validate the prediction of this variable")
     add("--folds", type=int, default=5, metavar="N", help="for --check; default: 5")
     add("--plot", type=Path, metavar="FILE", help="for --check: draw the calibration")
-    add("--seed", type=int, default=0, metavar="N")
+    add_seed(parser)
     add_table_options(parser)
     add_reading(parser, encoding=False)
     add_threads(parser)
     add_memory(parser)
 
 
-def check_outputs(args: argparse.Namespace, *inputs: Path | None) -> None:
+def check_shared_options(args: argparse.Namespace, model: Path | None) -> None:
     """Refuses, before the work is done, what could not be written or would replace an input."""
     if args.plot and not args.check:
         raise Error("--plot goes with --check")
     format_for(args.out, None)
-    for output in filter(None, (args.out, args.plot)):
-        if not output.absolute().parent.is_dir():
-            raise Error(f"there is no folder {output.parent} to write {output.name} in")
-        if replaces(output, *inputs):
-            raise Error(f"{output} is an input, and would be replaced")
+    check_outputs([args.out, args.plot], [args.cases, model])
 
 
 def print_check(args: argparse.Namespace, network: Any, cases: Any, **options: Any) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tallynet._support.views import frame_text
-from tallynet.cli._network_file import NETWORK_FILE, read_network
-from tallynet.cli._options import add_memory, add_threads, replaces
-from tallynet.errors import Error
+from tallynet.cli._network_file import NETWORK_FILE, read_bayesian_network
+from tallynet.cli._options import add_memory, add_threads, values_of
+from tallynet.cli._outputs import check_outputs
 from tallynet.network import Network
 
 if TYPE_CHECKING:
@@ -26,13 +26,10 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
 
 def start(args: argparse.Namespace) -> tuple[Network, dict[str, Any]]:
     """The network, and the options for its queries."""
-    for out in filter(None, (args.out, args.plot, getattr(args, "fit", None))):
-        if replaces(out, args.model, getattr(args, "cases", None)):
-            raise Error(f"the output would replace the input {out}")
-    network = read_network(args.model, args)
-    if not isinstance(network, Network):
-        raise Error(f"{args.model} is a Markov network, and this needs a Bayesian one")
-    return network, {"threads": args.threads, "memory": args.memory}
+    outputs = [args.out, args.plot, getattr(args, "fit", None)]
+    inputs = [args.model, getattr(args, "cases", None), getattr(args, "evidence_file", None)]
+    check_outputs(outputs, inputs)
+    return read_bayesian_network(args.model, args), values_of(args, "threads memory")
 
 
 def show(frame: "pd.DataFrame", args: argparse.Namespace) -> None:

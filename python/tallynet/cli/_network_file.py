@@ -3,7 +3,8 @@
 import argparse
 
 from tallynet._support.progress import Progress
-from tallynet.errors import FormatError
+from tallynet.cli._options import add_encoding
+from tallynet.errors import Error, FormatError
 from tallynet.formats import ORDERS, read
 from tallynet.network import MarkovNetwork, Network
 
@@ -15,7 +16,7 @@ def add_reading(parser: argparse.ArgumentParser, *, encoding: bool = True) -> No
     parser.add_argument("--order", choices=ORDERS, help="of the entries in a UAI or XDSL table")
     parser.add_argument("--normalise", action="store_true", help="take table rows as weights")
     if encoding:
-        parser.add_argument("--encoding", metavar="NAME", help="such as cp1252; default: utf-8")
+        add_encoding(parser)
     else:
         parser.add_argument(
             "--network-encoding", metavar="NAME", help="with a table, --encoding is the table's"
@@ -41,3 +42,10 @@ def read_network(
         if has_table:
             error.args = (str(error).replace("(--encoding)", "(--network-encoding)"),)
         raise
+
+
+def read_bayesian_network(path: str, args: argparse.Namespace) -> Network:
+    network = read_network(path, args)
+    if not isinstance(network, Network):
+        raise Error(f"{path} is a Markov network, and this needs a Bayesian one")
+    return network

@@ -4,7 +4,6 @@ import argparse
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from tallynet._support.executors import Executor
@@ -19,9 +18,14 @@ def byte_count(text: str) -> int:
     return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
 
 
-def replaces(output: Path, *inputs: Path | None) -> bool:
-    """Whether writing the output would destroy one of the inputs that were given."""
-    return output.exists() and any(map(output.samefile, filter(None, inputs)))
+def values_of(args: argparse.Namespace, names: str) -> dict[str, Any]:
+    """The options with these names, to be passed on as keywords. Spaces separate the names."""
+    return {name: getattr(args, name) for name in names.split()}
+
+
+def given_values_of(args: argparse.Namespace, names: str) -> dict[str, Any]:
+    """Likewise, but without those that were not given, so that a call's own defaults hold."""
+    return {name: value for name, value in values_of(args, names).items() if value is not None}
 
 
 def add_repeatable(parser: argparse.ArgumentParser, *flags: str, **how: Any) -> None:
@@ -35,7 +39,11 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=methods, default="tally", help=meaning)
     meaning = "default: 10 for anytime, and otherwise none"
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help=meaning)
-    parser.add_argument("--seed", type=int, default=0, help="for anytime")
+    add_seed(parser, "for anytime")
+
+
+def add_seed(parser: argparse.ArgumentParser, use: str = "fixes the random choices") -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help=f"{use}; default: 0")
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
@@ -67,6 +75,10 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         metavar="MARK",
         help="between the table's cells, such as tab",
     )
+    add_encoding(parser)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoding", default="utf-8", metavar="NAME", help="such as cp1252; default: utf-8"
     )
@@ -104,8 +116,7 @@ def tensor_options(args: argparse.Namespace) -> dict[str, Any]:
         columns = [name.strip() for name in columns[0].split(",")]
     for column, units in args.bin or ():
         bins.setdefault(column, []).extend(units)
-    names = ("count", "header", "separator", "encoding", "dayfirst", "decimal")
-    options = {name: getattr(args, name) for name in names}
+    options = values_of(args, "count header separator encoding dayfirst decimal")
     return {"columns": columns, "bins": bins or None, **options}
 
 

@@ -7,18 +7,20 @@ from tallynet.cli._evidence import add_evidence, evidence_of
 from tallynet.cli._modelling import add_shared, show, start
 from tallynet.cli._network_file import add_reading
 from tallynet.cli._options import add_repeatable
+from tallynet.errors import Error
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_shared(parser)
     add_evidence(parser)
-    add = parser.add_argument
     add_repeatable(parser, "--observe", metavar="NAME", help="tell the value of seeing it")
-    add("--before", metavar="DECISION", help="for --observe; default: the first")
+    parser.add_argument("--before", metavar="DECISION", help="for --observe; default: the first")
     add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.before and not args.observe:
+        raise Error("--before goes with --observe")
     network, options = start(args)
     strategy = network.decide(evidence_of(network, args), **options)
     gains = {name: strategy.value_of_observing(name, args.before) for name in args.observe}

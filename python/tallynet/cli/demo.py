@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from tallynet import minesweeper
-from tallynet.cli._options import add_threads
+from tallynet.cli._options import add_seed, add_threads
 from tallynet.cli.minesweeper import show
 
 _SIDE = 15
@@ -15,7 +15,7 @@ _RELIABILITY = 0.9
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, help="picks the position")
+    add_seed(parser, "picks the position")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw a heat map")
     add_threads(parser)
 

@@ -2,11 +2,11 @@
 
 import argparse
 
-from tallynet.cli._evidence import add_evidence, evidence_of, split_setting
+from tallynet.cli._evidence import add_evidence, evidence_of, finding_of, settings_of
 from tallynet.cli._modelling import add_shared, show, start
 from tallynet.cli._network_file import add_reading
 from tallynet.errors import Error
-from tallynet.network import Influences, Sensitivities
+from tallynet.network import Influences, Network, Sensitivities
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,33 +24,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     network, options = start(args)
     evidence = evidence_of(network, args)
-    names_state = "=" in args.target and args.target not in network
-    target, state = split_setting(network, args.target) if names_state else (args.target, None)
+    target, state = _target(network, args.target)
     if args.independent_of:
         if args.likelihood or args.plot or args.out:
             raise Error("--independent-of takes no --likelihood, --plot or --out")
         separated = network.independent(target, args.independent_of, list(evidence))
         print("independent" if separated else "not independent by the arcs alone")
-    elif args.explain or args.sensitivity:
+    elif args.explain:
+        event = target if state is None else (target, state)
+        _show_ranking(network.explain(event, evidence, **options), args)
+    elif args.sensitivity:
         if state is None:
-            state = network.states(target)[
-                network.infer(evidence, target, **options)[target].argmax()
-            ]
-        ask = network.explain if args.explain else network.sensitivity
-        found: Influences | Sensitivities = ask((target, state), evidence, **options)
-        if args.plot:
-            found.plot(args.plot)
-        print(f"{found.event} = {found.value:.6g}")
-        show(found.to_frame(), args)
+            chances = network.infer(evidence, target, **options)[target]
+            state = network.states(target)[chances.argmax()]
+        _show_ranking(network.sensitivity((target, state), evidence, **options), args)
     else:
-        try:
-            settings = (split_setting(network, word) for word in args.cost or ())
-            costs = {name: float(cost) for name, cost in settings} or None
-        except ValueError as error:
-            raise Error(f"--cost: {error}") from None
-        show(
-            network.value_of_information(
-                target, evidence, costs, plot=args.plot, **options
-            ).to_frame(),
-            args,
-        )
+        costs = args.cost and _costs(network, args.cost)
+        bits = network.value_of_information(target, evidence, costs, plot=args.plot, **options)
+        show(bits.to_frame(), args)
+
+
+def _target(network: Network, word: str) -> tuple[str, str | None]:
+    if "=" not in word or word in network:
+        return word, None
+    target, state = finding_of(network, word)
+    # Not every question uses the state, but each refuses one that does not exist.
+    network.core.finding(network.core.index(target), state)
+    return target, state
+
+
+def _costs(network: Network, words: list[str]) -> dict[str, float]:
+    costs = settings_of(network, words, "NAME=COST")
+    try:
+        return {name: float(cost) for name, cost in costs.items()}
+    except ValueError as error:
+        raise Error(f"--cost: {error}") from None
+
+
+def _show_ranking(found: Influences | Sensitivities, args: argparse.Namespace) -> None:
+    if args.plot:
+        found.plot(args.plot)
+    print(f"{found.event} = {found.value:.6g}")
+    show(found.to_frame(), args)

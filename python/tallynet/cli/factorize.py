@@ -11,16 +11,19 @@ from tallynet._support.progress import progress_bar
 from tallynet.cli import _boolean
 from tallynet.cli._options import (
     add_scheduler,
+    add_seed,
     add_tensor_options,
     add_threads,
     connect,
     tensor_options,
 )
+from tallynet.cli._outputs import make_folder
 from tallynet.errors import ModelError
 from tallynet.poisson import Parts, choose_rank, cp_apr
 from tallynet.tensor import SparseTensor
 
 _BOOLEAN_OPTIONS = ("core", "density", "effort")
+_WRITTEN = ("model.npz", "weights.csv", "factor[0-9]*.csv", "factors.csv", "core.csv")
 
 
 def _rank_range(text: str) -> range:
@@ -43,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_tensor_options(parser)
     add("--top", type=int, default=5, metavar="N", help="labels to print; default: 5")
     add("--method", help="for counts, accelerated (default) or multiplicative")
-    add("--seed", type=int, default=0)
+    add_seed(parser)
     add("--starts", type=int, metavar="N", help="keep the best of this many")
     add("--time-limit", type=float, metavar="SECONDS")
     add_threads(parser)
@@ -63,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
         raise ModelError("several files stay on the cluster's workers, so give --rank")
     tensor = None if on_workers else parts.to_tensor()
     if args.out is not None:
-        args.out.mkdir(parents=True, exist_ok=True)  # Fail now, not after the fit.
+        make_folder(args.out, _WRITTEN, args.files)
     if tensor is None or args.model == "poisson":
         _run_poisson(parts if tensor is None else tensor, args)
     else:

@@ -1,4 +1,4 @@
-"""`tallynet facts`."""
+"""`tallynet facts`: entities, relations and facts in a table of phrase triples."""
 
 import argparse
 from pathlib import Path
@@ -8,14 +8,19 @@ from tallynet.boolean import Facts, discover_facts
 from tallynet.boolean._blocks import listing
 from tallynet.boolean._discovery import DENSITY, EVIDENCE
 from tallynet.boolean._similarity import MINI_LM
-from tallynet.cli._options import add_scheduler, add_table_options, add_threads, connect
+from tallynet.cli._options import (
+    add_scheduler,
+    add_seed,
+    add_table_options,
+    add_threads,
+    connect,
+    given_values_of,
+)
+from tallynet.cli._outputs import make_folder
 from tallynet.errors import ModelError
 
 _PHRASES_SHOWN = 6
-_OPTIONS = (
-    "columns", "header", "separator", "encoding", "same", "different", "similarity", "evidence",
-    "density", "seed", "starts", "threads",
-)  # fmt: skip
+_WRITTEN = ("entities.csv", "relations.csv", "facts.csv", "joins.csv", "suggestions.csv")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="FOLDER", help="write the results here as CSV")
     add("--top", type=int, default=10, metavar="N", help="how many of each to print; default: 10")
-    add("--seed", type=int, default=0, help="default: 0")
+    add_seed(parser)
     add("--starts", type=int, default=1, metavar="N", help="default: 1")
     add_threads(parser)
     add_scheduler(parser)
@@ -66,9 +71,10 @@ def _write(found: Facts, folder: Path) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.top < 0:
         raise ModelError(f"--top must not be negative: {args.top}")
-    options = {name: value for name in _OPTIONS if (value := getattr(args, name)) is not None}
+    options = given_values_of(args, "columns header separator encoding same different")
+    options |= given_values_of(args, "similarity evidence density seed starts threads")
     if args.out is not None:
-        args.out.mkdir(parents=True, exist_ok=True)  # Fail now, not after the fit.
+        make_folder(args.out, _WRITTEN, [args.file, args.same, args.different])
     with connect(args.scheduler) as executor, progress_bar() as progress:
         found = discover_facts(args.file, executor=executor, progress=progress, **options)
     if args.out is not None:

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from tallynet._support.progress import progress_bar
 from tallynet._support.views import text_table
-from tallynet.cli._learning import add_shared_options, check_outputs, print_check
-from tallynet.cli._network_file import NETWORK_FILE, read_network
-from tallynet.cli._options import add_repeatable, add_scheduler, connect
-from tallynet.errors import Error
-from tallynet.network import Network
+from tallynet.cli._learning import add_shared_options, check_shared_options, print_check
+from tallynet.cli._network_file import NETWORK_FILE, read_bayesian_network
+from tallynet.cli._options import add_repeatable, add_scheduler, connect, values_of
 from tallynet.network.fitting._ties import parameters_in
 
 
@@ -31,15 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs(args, args.model, args.cases)
-    network = read_network(args.model, args)
-    if not isinstance(network, Network):
-        raise Error(f"{args.model} is a Markov network, and only Bayesian networks are fitted")
+    check_shared_options(args, args.model)
+    network = read_bayesian_network(args.model, args)
     if args.check:
         network.states(args.check)  # Refuses an unknown name before the fit.
-    passed = ("prior", "prior_from", "weights", "starts", "max_iterations", "tolerance", "seed")
-    passed_too = ("carry", "separator", "encoding", "threads", "memory")
-    options = {name: getattr(args, name) for name in passed + passed_too}
+    options = values_of(args, "prior prior_from weights starts max_iterations tolerance seed")
+    options |= values_of(args, "carry separator encoding threads memory")
     options["fixed"] = [item for words in args.fix for item in parameters_in(network.core, words)]
     with connect(args.scheduler) as executor:
         options |= {"tied": args.tie, "executor": executor}

@@ -1,8 +1,6 @@
-"""tallynet infer: posteriors of a network, for one case or a table of cases."""
+"""`tallynet infer`: posteriors of a network, for one case or a table of cases."""
 
 import argparse
-import json
-import math
 import sys
 from pathlib import Path
 
@@ -20,8 +18,9 @@ from tallynet.cli._options import (
     add_table_options,
     add_threads,
     connect,
-    replaces,
+    values_of,
 )
+from tallynet.cli._outputs import check_outputs, json_text
 from tallynet.errors import Error
 from tallynet.formats import read_query
 from tallynet.network import Explanation, Model
@@ -59,10 +58,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _refuse_unused_options(args)
+    check_outputs([args.out, args.plot], [args.model, args.cases, args.query_file])
     with connect(args.scheduler) as executor, progress_bar() as progress:
         network = read_network(args.model, args, progress)
         if args.query_file:
-            args.target = [*read_query(args.query_file, network), *(args.target or [])]
+            args.target = [*read_query(args.query_file, network), *args.target]
         elif not args.target:
             args.target = None
         answer = _answer_cases if args.cases else _answer_one
@@ -76,8 +76,6 @@ def _refuse_unused_options(args: argparse.Namespace) -> None:
         raise Error("--cases takes its evidence from the table alone, and writes a table")
     if not args.cases and (args.out or args.carry or args.separator):
         raise Error("--out, --carry and --separator go with --cases")
-    if args.out and replaces(args.out, args.cases, args.model):
-        raise Error(f"--out would replace the input {args.out}")
     if args.best is not None and not args.mpe:
         raise Error("--best goes with --mpe")
     if args.mpe and (args.scheduler or args.method not in ("tally", "anytime")):
@@ -90,8 +88,8 @@ def _answer_one(
     network: Model, args: argparse.Namespace, executor: Executor | None, progress: Progress
 ) -> str:
     evidence, targets = evidence_of(network, args), args.target
-    options = {"threads": args.threads, "memory": args.memory, "progress": progress}
-    options |= {"method": args.method, "time_limit": args.time_limit}
+    options = values_of(args, "method time_limit threads memory")
+    options["progress"] = progress
     if args.plan:
         stats = network.plan(evidence, targets, **options).stats._asdict()
         rows = [(name.replace("_", " "), f"{value:.4g}") for name, value in stats.items()]
@@ -147,13 +145,7 @@ def _score(best: Explanation) -> str:
 
 
 def _json(**fields: object) -> str:
-    def finite(value: object) -> object:
-        """JSON has no NaN, which a failed approximation can give, and no infinity."""
-        if isinstance(value, dict):
-            return {key: finite(inner) for key, inner in value.items()}
-        return None if isinstance(value, float) and not math.isfinite(value) else value
-
-    return json.dumps(finite({"version": JSON_VERSION, **fields}), indent=2)
+    return json_text({"version": JSON_VERSION, **fields})
 
 
 def _answer_cases(

@@ -8,9 +8,11 @@ from typing import Any
 
 from tallynet._support.names import printable
 from tallynet._support.progress import progress_bar
-from tallynet.cli._learning import add_shared_options, check_outputs, print_check
+from tallynet._support.views import text_table
+from tallynet.cli._learning import add_shared_options, check_shared_options, print_check
 from tallynet.cli._network_file import read_network
-from tallynet.cli._options import add_repeatable
+from tallynet.cli._options import add_repeatable, values_of
+from tallynet.errors import Error
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,22 +37,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tallynet._support.views import text_table
     from tallynet.learning import discretise, learn_structure
 
-    check_outputs(args, args.cases, args.start)
-    passed = ("score", "sample_size", "max_parents", "gates", "effort", "time_limit", "prior")
-    search = {name: getattr(args, name) for name in passed}
+    check_shared_options(args, args.start)
+    if args.decimal and args.bins is None:
+        raise Error("--decimal goes with --bins")
+    search = values_of(args, "score sample_size max_parents gates effort time_limit prior")
     search |= {"required": args.require, "forbidden": args.forbid, "tiers": args.tier}
     search["start"] = start = args.start and read_network(args.start, args)
-    reading = {"separator": args.separator, "encoding": args.encoding}
+    reading = values_of(args, "separator encoding")
     cases = args.cases
     if args.bins is not None:
         keep = [*args.ignore, *filter(None, [args.weights]), *(start or ())]
         cases = discretise(cases, args.bins, keep=keep, decimal=args.decimal, **reading)
-    shared = reading | {
-        name: getattr(args, name) for name in ("weights", "seed", "threads", "memory")
-    }
+    shared = reading | values_of(args, "weights seed threads memory")
     with progress_bar() as progress, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         found = learn_structure(cases, ignore=args.ignore, progress=progress, **search, **shared)

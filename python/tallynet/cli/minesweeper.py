@@ -1,8 +1,6 @@
 """`tallynet minesweeper`: solve one position, or play seeded games."""
 
 import argparse
-import json
-import math
 import os
 import sys
 from dataclasses import asdict
@@ -10,8 +8,17 @@ from pathlib import Path
 
 from tallynet import minesweeper
 from tallynet._support.progress import progress_bar
-from tallynet.cli._options import add_memory, add_method, add_scheduler, add_threads, connect
-from tallynet.minesweeper import views
+from tallynet.cli._options import (
+    add_memory,
+    add_method,
+    add_scheduler,
+    add_seed,
+    add_threads,
+    connect,
+    values_of,
+)
+from tallynet.cli._outputs import check_outputs, json_text
+from tallynet.minesweeper.solution import LEGEND
 from tallynet.network._views import NOT_CONVERGED, with_error
 
 _LEVELS = {"beginner": (9, 9, 10), "intermediate": (16, 16, 40), "expert": (16, 30, 99)}
@@ -38,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     play.add_argument("--level", choices=_LEVELS, default="expert", help="default: expert")
     for name in "rows", "columns", "mines":
         play.add_argument(f"--{name}", type=int, metavar="N", help="default: the level's")
-    play.add_argument("--seed", type=int, default=0, help="picks the games")
+    add_seed(play, "picks the games")
     add_scheduler(play)
 
     for action in solve, play:
@@ -53,8 +60,8 @@ def run(args: argparse.Namespace) -> None:
 
 def show(solution: minesweeper.Solution) -> None:
     """Prints the grid, in colour on a terminal, and what to do next."""
-    print(views.grid(solution, colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
-    print(f"\n{views.LEGEND}")
+    print(solution.grid(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+    print(f"\n{LEGEND}")
     if safest := solution.safest:
         print(
             f"Safest cell (*): row {safest[0]}, column {safest[1]}, "
@@ -70,15 +77,10 @@ def show(solution: minesweeper.Solution) -> None:
         print(f"The approximation failed: {failure}")
 
 
-def _json_number(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
 def _solve(args: argparse.Namespace) -> None:
-    names = (
-        "mines density sensitivity specificity trust_flags method time_limit seed threads memory"
-    )
-    options = {name: getattr(args, name) for name in names.split()}
+    check_outputs([args.plot], [args.board])
+    options = values_of(args, "mines density sensitivity specificity trust_flags")
+    options |= values_of(args, "method time_limit seed threads memory")
     with progress_bar() as progress:
         solution = minesweeper.solve(args.board, **options, progress=progress)
     if args.plot:
@@ -88,17 +90,17 @@ def _solve(args: argparse.Namespace) -> None:
         return
     answer = {
         "format_version": 1,
-        "probabilities": [list(map(_json_number, row)) for row in solution.probabilities.tolist()],
+        "probabilities": solution.probabilities.tolist(),
         "safest": solution.safest,
-        "log_evidence": _json_number(solution.log_evidence),
+        "log_evidence": solution.log_evidence,
         "approximate": solution.approximate,
         "failures": solution.failures,
     }
     if args.method == "anytime":
         answer["errors"] = solution.error.tolist()
-        answer["log_evidence_error"] = _json_number(solution.log_evidence_error)
+        answer["log_evidence_error"] = solution.log_evidence_error
         answer["converged"] = solution.converged
-    print(json.dumps(answer))
+    print(json_text(answer, indent=None))
 
 
 def _play(args: argparse.Namespace) -> None:
@@ -121,7 +123,7 @@ def _play(args: argparse.Namespace) -> None:
         )
     if args.json:
         rates = {"win_rate": score.win_rate, "interval": score.interval}
-        print(json.dumps({"format_version": 1, **asdict(score), **rates}))
+        print(json_text({"format_version": 1, **asdict(score), **rates}, indent=None))
         return
     low, high = score.interval
     print(

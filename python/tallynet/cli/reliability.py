@@ -1,8 +1,6 @@
 """`tallynet reliability`: assess the fault trees and event trees of Open-PSA files."""
 
 import argparse
-import json
-import math
 import re
 import sys
 from pathlib import Path
@@ -12,7 +10,8 @@ from tallynet._support.arguments import whole
 from tallynet._support.names import printable
 from tallynet._support.progress import progress_bar
 from tallynet._support.views import listing, text_table
-from tallynet.cli._options import add_memory, add_threads
+from tallynet.cli._options import add_memory, add_seed, add_threads
+from tallynet.cli._outputs import json_text
 from tallynet.errors import ModelError, TooLarge
 from tallynet.reliability import Plant, read
 from tallynet.reliability._plant import MEASURES, YEAR, Options
@@ -39,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--max-order", type=int, metavar="N", help="leave out larger cut sets")
     add("--cutoff", type=float, default=0, metavar="P", help="leave out less likely cut sets")
     add("--samples", type=int, metavar="N", help="also sample the uncertain numbers")
-    add("--seed", type=int, default=0, help="of those samples")
+    add_seed(parser, "of those samples")
     add("--plots", type=Path, metavar="FOLDER", help="also draw each result there")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print JSON, with all events")
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
         }
     if args.json:
         report = {"time": args.time, "tops": results, "sequences": sequences}
-        print(json.dumps(_finite(report), indent=2))
+        print(json_text(report, spell_infinity=True))
     elif args.csv:
         _print_csv(args.csv, results, sequences)
     else:
@@ -118,17 +117,6 @@ def _assess(plant: Plant, top: str, args: argparse.Namespace, options: Options) 
         for kind, plot in plots.items():
             plot(args.plots / f"{stem}-{kind}.png")
     return result
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no such numbers, so infinity becomes "Infinity" and NaN becomes null."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_finite, value)]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else json.dumps(value)
-    return value
 
 
 def _cell(value: object) -> str:

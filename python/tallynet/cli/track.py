@@ -2,15 +2,17 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from tallynet._support.progress import progress_bar
 from tallynet._support.views import text_table
-from tallynet.cli._evidence import split_setting
+from tallynet.cli._evidence import settings_of
 from tallynet.cli._modelling import add_shared, show, start
 from tallynet.cli._network_file import add_reading
-from tallynet.cli._options import add_repeatable, add_table_options
+from tallynet.cli._options import add_repeatable, add_table_options, values_of
 from tallynet.errors import Error
-from tallynet.network.modelling._dynamic import Dynamic
+from tallynet.network import Dynamic, Trajectory
+from tallynet.network._saving import format_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,11 +34,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if (args.path or args.fit) and (args.plot or args.target or (args.fit and args.out)):
         raise Error("--path and --fit take no --plot or --target, and --fit no --out")
+    if args.fit:
+        format_for(args.fit, None)  # Refuses an unknown suffix before the fit.
     network, options = start(args)
-    chain = Dynamic(
-        network, args.previous and dict(split_setting(network, word) for word in args.previous)
-    )
-    options |= {"carry": args.carry, "separator": args.separator, "encoding": args.encoding}
+    chain = Dynamic(network, args.previous and settings_of(network, args.previous, "ROOT=NAME"))
+    options |= values_of(args, "carry separator encoding")
     with progress_bar() as options["progress"]:
         if args.fit:
             fit = chain.fit(args.cases, **options)
@@ -44,12 +46,7 @@ def run(args: argparse.Namespace) -> None:
         elif args.path:
             frame = chain.likeliest_path(args.cases, **options)
         else:
-            if args.forecast is not None:
-                found = chain.forecast(args.cases, args.forecast, args.target, **options)
-            else:
-                found = (chain.smooth if args.smooth else chain.filter)(
-                    args.cases, args.target, **options
-                )
+            found = _follow(chain, args, options)
             if args.plot:
                 found.plot(args.plot)
             frame = found.to_frame().drop(columns="impossible")
@@ -57,3 +54,10 @@ def run(args: argparse.Namespace) -> None:
         print(text_table([*fit.summary(), ("wrote", str(args.fit))]))
     else:
         show(frame, args)
+
+
+def _follow(chain: Dynamic, args: argparse.Namespace, options: dict[str, Any]) -> Trajectory:
+    if args.forecast is not None:
+        return chain.forecast(args.cases, args.forecast, args.target, **options)
+    follow = chain.smooth if args.smooth else chain.filter
+    return follow(args.cases, args.target, **options)

@@ -64,21 +64,8 @@ def loads(
     return _parse(data, format_named(format), "<text>", order, normalise, None)
 
 
-def write(
-    network: Model,
-    path: FilePath,
-    format: str | None = None,
-    *,
-    gates: bool = True,
-    progress: Progress | None = None,
-) -> None:
-    """The same as `network.write`."""
-    core_of(network)
-    network.write(path, format, gates=gates, progress=progress)
-
-
 def dumps(network: Model, format: str = "tnet", *, gates: bool = True) -> bytes:
-    """The contents of the file that `write` would make."""
+    """The contents of the file that `network.write` would make."""
     return to_bytes(core_of(network), format_named(format), gates)
 
 

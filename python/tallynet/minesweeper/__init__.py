@@ -5,7 +5,8 @@ from tallynet.minesweeper.encoding import network
 from tallynet.minesweeper.games import Game, deal
 from tallynet.minesweeper.player import Score, play, positions
 from tallynet.minesweeper.reading import as_board, read_board
-from tallynet.minesweeper.solver import Solution, solve
+from tallynet.minesweeper.solution import Solution
+from tallynet.minesweeper.solver import solve
 
 __all__ = [
     "COVERED",

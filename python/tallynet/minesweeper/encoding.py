@@ -1,7 +1,7 @@
 """A position as a Bayesian network: Section 7.1 of Vomlel's paper, and the total of mines."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,8 +63,7 @@ class Encoding(NamedTuple):
     """ln P(the total) before any number is seen; 0 if there is no total."""
 
     @property
-    def evidence(self) -> Any:
-        """By index, which queries accept beside the mapping that their signature names."""
+    def evidence(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         return self.observed, self.states
 
 

@@ -16,7 +16,8 @@ from tallynet._support.workers import spread
 from tallynet.errors import ModelError
 from tallynet.minesweeper.board import COVERED, Cells, neighbours
 from tallynet.minesweeper.games import Game, deal
-from tallynet.minesweeper.solver import first_safest, solve
+from tallynet.minesweeper.solution import first_safest
+from tallynet.minesweeper.solver import solve
 
 _CELLS_PER_TASK = 30_000
 _FEWEST_TASKS = 4

@@ -115,7 +115,7 @@ def test_a_bad_table_leaves_the_old_output(infer, tmp_path, text, cause):
     (tmp_path / "cases.csv").write_text(text)
     (tmp_path / "out.csv").write_text("old")
     assert cause in infer("--cases", "cases.csv", "--out", "out.csv", status=1)
-    assert "replace the input" in infer("--cases", "cases.csv", "--out", "cases.csv", status=1)
+    assert "would be replaced" in infer("--cases", "cases.csv", "--out", "cases.csv", status=1)
     assert (tmp_path / "out.csv").read_text() == "old"
 
 
