@@ -70,8 +70,10 @@ def test_errors_against_other_data_are_matched_by_label(model, events):
     other.loc[99] = ["al", "buys", "figs"]
     assert model.count_errors(other) == (1, 4)
     assert model.count_errors(other[["what", "who", "does"]]) == (1, 4)
-    with pytest.raises(tn.ModelError, match="shape"):
+    with pytest.raises(tn.ModelError, match="5 slices in the model, not 2"):
         model.count_errors(np.ones((2, 2, 2)))
+    with pytest.raises(tn.ModelError, match="the model's modes are"):
+        model.count_errors(other.set_axis(["c", "b", "a"], axis=1))
 
 
 def test_models_survive_saving_and_pickling(model, tmp_path):

@@ -1,5 +1,7 @@
 """The ways to give phrase triples."""
 
+from itertools import permutations
+
 import pandas as pd
 import pytest
 
@@ -89,3 +91,25 @@ def test_frames_and_tensors_give_the_result_of_a_list():
 def test_bad_triples_are_named(triples, cause):
     with pytest.raises(tn.ModelError, match=cause):
         tn.discover_facts(triples)
+
+
+@pytest.mark.parametrize(
+    "names", [["subject", "action", "object"], ["source", "type", "target"], ["head", "verb", "to"]]
+)
+def test_two_named_columns_settle_the_third(names):
+    frame, expected = pd.DataFrame(TRIPLES, columns=names), tn.discover_facts(TRIPLES).named()
+    for order in permutations(names):
+        table = frame[list(order)]
+        for given in (table, list(table.itertuples(index=False))):
+            assert tn.discover_facts(given).named() == expected
+
+
+def test_one_named_column_out_of_its_place_is_refused():
+    with pytest.raises(tn.ModelError, match="columns="):
+        tn.discover_facts(pd.DataFrame(TRIPLES, columns=["object", "does", "who"]))
+
+
+def test_a_repeated_first_triple_is_no_header(tmp_path):
+    rows = [TRIPLES[1], TRIPLES[2], TRIPLES[1]]
+    (tmp_path / "t.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert tn.discover_facts(tmp_path / "t.tsv").named() == tn.discover_facts(rows).named()

@@ -195,6 +195,8 @@ def test_an_event_tree_with_settings_rules_and_a_link(save):
 
 END = '<sequence name="S"/>', '<define-sequence name="S"/>'
 YEARLY = f'<define-parameter name="p" unit="years-1">{floats(1)}</define-parameter>'
+IN_FIT, UNITLESS = YEARLY.replace("years-1", "fit"), YEARLY.replace(' unit="years-1"', "")
+P = '<parameter name="p"/>'
 ALIAS = (
     '<parameter name="q"/>',
     '<define-parameter name="q"><parameter name="p"/></define-parameter>',
@@ -218,6 +220,10 @@ ALIAS = (
         (only(floats(2)), "from 0 to 1"),
         (only(f'<exponential><parameter name="p"/>{TIME}</exponential>') + YEARLY, "in hours"),
         (only(f"<exponential>{ALIAS[0]}{TIME}</exponential>") + ALIAS[1] + YEARLY, "in hours"),
+        (only(f"<exponential><mul>{P}{floats(2)}</mul>{TIME}</exponential>") + YEARLY, "in hours"),
+        (only(f"<exponential><add>{P}{P}</add>{TIME}</exponential>") + YEARLY, "in hours"),
+        (only(f"<exponential>{P}{floats(9)}</exponential>") + IN_FIT, "in hours"),
+        (only('<parameter name="p" unit="years"/>') + UNITLESS, "convert this number from years"),
         (only('<float value="0.1" unit="fit"/>'), "convert this number from fit"),
         (tree('<define-house-event name="h" value="true"/>'), "as <constant"),
         (tree('<define-house-event name="h">true</define-house-event>'), "as <constant"),
@@ -239,6 +245,15 @@ ALIAS = (
 def test_a_fault_has_its_file_and_line(save, text, cause):
     with pytest.raises(tn.FormatError, match=rf"model\.xml:3: .*{cause}"):
         rel.read(save("", text)).probability()
+
+
+@pytest.mark.parametrize(
+    "rate",
+    [f"<div>{P}{floats(8760)}</div>", f"<div><div>{P}{floats(24)}</div>{floats(365)}</div>"],
+)
+def test_a_yearly_rate_may_be_converted_in_the_file(save, rate):
+    plant = rel.read(save(only(f"<exponential>{rate}{TIME}</exponential>") + YEARLY))
+    assert plant.probability() == pytest.approx(0.632120558829)
 
 
 @pytest.mark.parametrize("folder", ["examples", "aralia", "pwr"])

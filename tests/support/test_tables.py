@@ -76,7 +76,7 @@ def test_an_unnamed_column_does_not_hide_the_header(saved, names):
         ("user item\nr1 ann tea\nr2 bob jam\n", None, ["", "user", "item"], 2),
         ("ann,a|b\nbob,c|d\nann,a|b\n", False, ["1", "2"], 3),
         ("ann,tea\nbob,jam\nann,jam\n", None, ["1", "2"], 3),
-        ("ann,tea\nbob,jam\nann,tea\n", True, ["ann", "tea"], 2),
+        ("ann,tea\nbob,jam\nann,jam\n", True, ["ann", "tea"], 2),
         (",ann,tea\n,bob,tea\n", None, ["1", "2", "3"], 2),
         (",0,1\n0,1,1\n1,0,1\n", None, ["", "0", "1"], 2),
         ("u1,7\nu2,8.5\n", None, ["1", "2"], 2),
@@ -94,6 +94,23 @@ def test_an_unnamed_column_does_not_hide_the_header(saved, names):
 def test_the_first_row_is_the_header_unless_its_cells_recur(saved, text, header, names, rows):
     found = read(saved(text, "table.txt"), header=header)
     assert (found[0], len(found[1])) == (names, rows)
+
+
+@pytest.mark.parametrize("header", [True, None])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_joined_with_their_headers_are_refused(saved, header, mark):
+    with pytest.raises(tn.FormatError, match=":5: this row repeats the header"):
+        read(saved(CLEAN + mark + CLEAN), header=header)
+
+
+def test_a_row_may_equal_the_header_if_its_cells_are_ordinary(saved):
+    assert len(read(saved("A,B\nA,B\nB,B\nA,A\n"))[1]) == 3
+
+
+@pytest.mark.parametrize("rule", ["---|:---:|---", "-----+----+-----", "====|==|===="])
+def test_a_rule_under_the_header_is_no_row(saved, rule):
+    text = CLEAN.replace(",", "|").replace("\n", f"\n{rule}\n", 1)
+    assert read(saved(text), header=None) == (["from", "to", "week"], ROWS, [3, 4, 5])
 
 
 def test_expected_names_find_the_header_but_skip_no_data(saved):

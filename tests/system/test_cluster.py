@@ -138,6 +138,21 @@ def write_parts(events, folder):
     return paths
 
 
+@pytest.fixture
+def sharded(monkeypatch):
+    """Makes a small tensor count as too large for one worker."""
+    monkeypatch.setattr("tallynet.poisson._fit._MOST_ON_ONE_WORKER", 0)
+
+
+def test_a_small_tensor_in_files_is_fitted_on_one_worker(cluster, log, tmp_path, monkeypatch):
+    paths = write_parts(log[0], tmp_path)
+    local = tn.cp_apr(paths, 3)
+    monkeypatch.delattr(tn.SparseTensor, "values")  # This process cannot look at any nonzero.
+    spread = tn.cp_apr(paths, 3, executor=cluster)
+    assert (spread.labels, spread.objective) == (local.labels, local.objective)
+
+
+@pytest.mark.usefixtures("sharded")
 def test_a_tensor_in_files_stays_on_the_workers_while_one_dies(cluster, log, tmp_path, monkeypatch):
     events, start = log
     options = {"init": start, "regroupings": 0, "max_iterations": 15, "tolerance": 0}
@@ -160,6 +175,7 @@ def test_a_tensor_in_files_stays_on_the_workers_while_one_dies(cluster, log, tmp
     assert_allclose(spread.factors[0], local.factors[0], atol=1e-9)
 
 
+@pytest.mark.usefixtures("sharded")
 def test_a_dask_frame_is_regrouped_on_the_workers(cluster, log):
     frame = pytest.importorskip("dask.dataframe").from_pandas(log[0], npartitions=5)
     best = tn.cp_apr(log[0], 3)

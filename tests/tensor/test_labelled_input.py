@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 import tallynet as tn
+from tallynet.poisson._parts import unite
 from tallynet.tensor._axes import Axes
-from tallynet.tensor._convert import tensor_like, united_axes
+from tallynet.tensor._convert import tensor_like
+from tallynet.tensor._locate import locate
 
 EVENTS = pd.DataFrame({"who": ["bo", "al", "bo", "bo"], "hour": [19, 7, 19, 0]})
 COUNTS = {("al", "7"): 1, ("bo", "0"): 1, ("bo", "19"): 2}
@@ -158,7 +160,7 @@ def test_bins_agree_with_pandas_and_keep_empty_periods(unit, expected, slices):
     tensor = tn.as_tensor(LOG, bins={"time": unit})
     assert tensor.modes == ["who", unit]
     assert by_label(tensor) == Counter(("al", label) for label in expected)
-    assert [tensor.labels[1][at] for at in tensor.axes.locate(LOG)[:, 1]] == list(expected)
+    assert [tensor.labels[1][at] for at in locate(tensor.axes, LOG)[:, 1]] == list(expected)
     if isinstance(slices, str):
         starts = pd.period_range(TIMES.min(), TIMES.max(), freq=slices).start_time
         assert np.array_equal(tensor.axes.times(unit), starts)
@@ -208,10 +210,10 @@ def test_a_tensor_remembers_its_bins(tmp_path):
     tn.as_tensor(events, bins={"time": "day"}, dayfirst=True).save(tmp_path / "x.npz")
     axes = pickle.loads(pickle.dumps(tn.read_tensor(tmp_path / "x.npz"))).axes
     assert axes.labels[1] == ["2024-02-01", "2024-02-02", "2024-02-03"]
-    assert axes.locate(("al", datetime(2024, 2, 2, 13))).tolist() == [[0, 1]]
+    assert locate(axes, ("al", datetime(2024, 2, 2, 13))).tolist() == [[0, 1]]
     later = pd.DataFrame({"time": ["5/2/2024"], "who": ["bo"], "note": ["x"]})
-    assert axes.locate(later, unseen=True).tolist() == [[-1, -1]]
-    united = united_axes([axes, tensor_like(axes, later).axes])
+    assert locate(axes, later, unseen=True).tolist() == [[-1, -1]]
+    united, _ = unite([axes, tensor_like(axes, later).axes])
     assert (united.shape, united.labels[1][-1], united.bins) == ((2, 5), "2024-02-05", axes.bins)
 
 
@@ -220,7 +222,7 @@ def test_an_integer_in_a_cell_is_a_label():
         EVENTS.assign(day=pd.Timestamp("2024-01-05"), size=[1.0, 2, 3, 4], x=0)
     ).axes
     for day in ("2024-01-05", date(2024, 1, 5), pd.Timestamp("2024-01-05")):
-        assert axes.locate(("bo", 19, day, 2, 0)).tolist() == [[1, 2, 0, 1, 0]]
+        assert locate(axes, ("bo", 19, day, 2, 0)).tolist() == [[1, 2, 0, 1, 0]]
     axes = tn.as_tensor(EVENTS).axes
     for cell in (
         ("bo", np.int8(19)),
@@ -228,20 +230,20 @@ def test_an_integer_in_a_cell_is_a_label():
         {"hour": 19, "who": "bo"},
         EVENTS.iloc[0, ::-1],
     ):
-        assert axes.locate(cell).tolist() == [[1, 2]]
-    assert axes.locate([(1, 2)], positions=True).tolist() == [[1, 2]]
+        assert locate(axes, cell).tolist() == [[1, 2]]
+    assert locate(axes, [(1, 2)], positions=True).tolist() == [[1, 2]]
     with pytest.raises(tn.ModelError, match=r"no slice labelled 2; .*positions=True"):
-        axes.locate(("bo", 2))
+        locate(axes, ("bo", 2))
     with pytest.raises(tn.ModelError, match="3 is no index of 'hour'"):
-        axes.locate(np.array([[0, 3]]), positions=True)
+        locate(axes, np.array([[0, 3]]), positions=True)
 
 
 @pytest.mark.parametrize("kind", ["int64", "uint8", "object"])
 def test_the_slices_of_a_tns_file_are_labelled_from_one(tmp_path, kind):
     (tmp_path / "t.tns").write_text("2 3 1\n")
     cell = np.array([[1, 2]], kind)
-    assert tn.read_tensor(tmp_path / "t.tns").axes.locate(cell).tolist() == [[0, 1]]
-    assert tn.as_tensor(np.ones((2, 3))).axes.locate(cell).tolist() == [[1, 2]]
+    assert locate(tn.read_tensor(tmp_path / "t.tns").axes, cell).tolist() == [[0, 1]]
+    assert locate(tn.as_tensor(np.ones((2, 3))).axes, cell).tolist() == [[1, 2]]
 
 
 def test_whole_numbers_saved_as_floats_find_their_slices(tmp_path):
@@ -263,8 +265,8 @@ def test_times_and_booleans_find_their_slices_as_other_programs_save_them():
 
 def test_a_named_tuple_goes_by_its_fields():
     axes, rows = tn.as_tensor(EVENTS).axes, list(EVENTS[["hour", "who"]].itertuples())
-    assert axes.locate(rows).tolist() == axes.locate(EVENTS).tolist()
-    assert axes.locate(rows[1]).tolist() == [[0, 1]]
+    assert locate(axes, rows).tolist() == locate(axes, EVENTS).tolist()
+    assert locate(axes, rows[1]).tolist() == [[0, 1]]
 
 
 def test_a_sparse_column_is_read_like_any_other():
@@ -284,6 +286,19 @@ def test_spaces_around_a_label_count_in_a_frame_as_little_as_in_a_file(kind, tmp
 
 def test_a_label_is_found_with_or_without_the_spaces_around_it():
     axes = Axes([2, 2], labels=[["al ", "bo"], ["7", "7 "]])
-    assert axes.locate([("al", "7"), (" bo", "7 ")]).tolist() == [[0, 0], [1, 1]]
+    assert locate(axes, [("al", "7"), (" bo", "7 ")]).tolist() == [[0, 0], [1, 1]]
     with pytest.raises(tn.ModelError, match="several slices"):
-        axes.locate(("al", " 7"))
+        locate(axes, ("al", " 7"))
+
+
+@pytest.mark.parametrize(
+    "totals",
+    ["Total,-,7", "Grand Total,Grand Total,7", "al,All,5\nbo,All,2", "al Total,-,5\nbo Total,-,2"],
+)
+def test_rows_of_totals_are_not_counted_again(totals, tmp_path):
+    path, rows = tmp_path / "sales.csv", "who,what,count\nal,tea,1\nal,jam,4\nbo,tea,2\n"
+    path.write_text(rows + totals)
+    with pytest.raises(tn.FormatError, match="its own totals"):
+        tn.read_tensor(path)
+    path.write_text(rows + "Total,all,3")  # A firm and a word, whose count is no sum.
+    assert tn.read_tensor(path).values.sum() == 10

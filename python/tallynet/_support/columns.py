@@ -16,6 +16,8 @@ Coded = tuple["NDArray[Any]", list[Any]]
 """A column as (codes, values): row r holds values[codes[r]], so each value is handled once."""
 
 NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 # As R, pandas, SQL, spreadsheets, Netica and Weka write a missing value.
 _GAPS = frozenset(("", "na", "nan", "none", "null", "n/a", "#n/a", "<na>", "*", "?"))

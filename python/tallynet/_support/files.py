@@ -78,7 +78,8 @@ def text_blocks(path: FilePath, encoding: str = "utf-8") -> Generator[str, None,
             if len(rest) == MOST_LINE_LENGTH:
                 message = f"{path} has a line of over {MOST_LINE_LENGTH:,} characters"
                 raise TooLarge(message, len(rest), MOST_LINE_LENGTH)
-            block = (start + rest).removeprefix("" if total else "\ufeff")
+            # Files that were joined end to end may have a mark at the start of each.
+            block = (start + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
             if "\0" in block:
                 raise FormatError.at(path, 0, f"remove its NUL characters, or {advice}")
             total += len(block)

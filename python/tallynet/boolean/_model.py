@@ -16,9 +16,11 @@ from tallynet.boolean._algebra import check_dense
 from tallynet.boolean._blocks import Columns, labelled, listing
 from tallynet.errors import ModelError
 from tallynet.tensor import SparseTensor
+from tallynet.tensor._alignment import on_axes
 from tallynet.tensor._archive import load_archive, save_archive
 from tallynet.tensor._axes import Axes, Labelled
 from tallynet.tensor._convert import tensor_like
+from tallynet.tensor._locate import locate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,17 +119,11 @@ class BooleanModel(Labelled):
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> NDArray[np.bool_]:
-        """The model's value at one cell, rows of cells or a table, given by label.
+        """The model's value at one cell, rows of cells, a table or a tensor's nonzeros.
 
         An integer is a label too, unless `positions` makes it an index from 0.
         """
-        return self._holds(
-            self.axes.locate(cells, positions=positions).astype(np.int32), threads, progress
-        )
-
-    def _holds(
-        self, rows: NDArray[np.int32], threads: int | None, progress: Progress | None
-    ) -> NDArray[np.bool_]:
+        rows = locate(self.axes, cells, positions=positions).astype(np.int32)
         values = _core.boolean_predict(self._columns, self.core_cells, rows, threads, progress)
         return np.asarray(values).view(bool)
 
@@ -149,9 +145,9 @@ class BooleanModel(Labelled):
     ) -> NDArray[np.float64]:
         """The chance of a one at each cell, judging by the rest of the tensor that was fitted.
 
-        Cells are given as to `predict`. The first call of this or `suggest` grades the blocks.
+        Cells are given as to `predict`. The first call of this or `suggest` prepares the scores.
         """
-        rows = self.axes.locate(cells, positions=positions).astype(np.int32)
+        rows = locate(self.axes, cells, positions=positions).astype(np.int32)
         return np.asarray(self._scorer(threads, progress).score(rows, threads, progress))
 
     def suggest(
@@ -171,33 +167,14 @@ class BooleanModel(Labelled):
     ) -> tuple[int, int]:
         """The missed ones and the false ones against another tensor.
 
-        If both have labels, cells are matched by label; otherwise the shapes must be equal.
+        Modes and slices are matched by name. A mode without labels must have the model's size.
         """
-        other, unknown = tensor_like(self.axes, tensor), 0
-        if other.ndim == len(self.shape) and all(
-            isinstance(x, list) for x in (*self.labels, *other.labels)
-        ):
-            other, unknown = self._relabelled(other)
-        if other.shape != self.shape:
-            raise ModelError(f"the model has the shape {self.shape}, the tensor {other.shape}")
+        other = tensor_like(self.axes, tensor)
+        known = on_axes(self.axes, other, drop_unseen=True)
         missed, false = _core.boolean_errors(
-            self._columns, self.core_cells, other.core, threads, progress
+            self._columns, self.core_cells, known.core, threads, progress
         )
-        return missed + unknown, false
-
-    def _relabelled(self, other: SparseTensor) -> tuple[SparseTensor, int]:
-        """The tensor on the model's axes, and how many of its ones lie off them."""
-        order = [
-            other.modes.index(m) if m in other.modes else at for at, m in enumerate(self.modes)
-        ]
-        if len(set(order)) < len(order):
-            raise ModelError(f"the model has the modes {self.modes}, the tensor {other.modes}")
-        cells = other.indices[:, order]
-        for mode, theirs in enumerate(order):
-            if self.labels[mode] != other.labels[theirs]:
-                cells[:, mode] = self.axes.indices_of(mode, other.labels[theirs])[cells[:, mode]]
-        known = cells[(cells >= 0).all(axis=1)]
-        return SparseTensor(known, shape=self.shape), other.nnz - len(known)
+        return missed + other.nnz - known.nnz, false
 
     def to_dense(self) -> NDArray[np.bool_]:
         check_dense(math.prod(self.shape), "the dense tensor", "; use predict(cells)")

@@ -137,7 +137,7 @@ def structural_pairs(
 
     The model was fitted to `cells`, and its labels are a phrase from each of the groups.
     """
-    held = model._holds(cells, 1, None)
+    held = model.predict(cells, positions=True, threads=1)
     twins = []
     for modes, phrases in ([0, 2], triples.nouns), ([1], triples.verbs):
         numbers = dict(zip(phrases, range(len(phrases)), strict=True))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,8 @@ def _from_rows(given: Iterable[Sequence[str]]) -> "pd.DataFrame":
     for number, row in enumerate(rows):
         if not _has_three(row):
             raise ModelError(f"row {number}: a triple has three phrases, but this is {row!r:.80}")
+    if rows and all(hasattr(row, "_asdict") for row in rows):  # Named tuples go by their fields.
+        return pd.DataFrame([row._asdict() for row in rows], dtype=object)  # type: ignore[attr-defined]
     return pd.DataFrame(rows, columns=[role[0] for role in _ROLES], dtype=object)
 
 
@@ -59,29 +62,25 @@ def _by_role(table: "Table") -> list[int]:
     others = others if len(others) == 3 else others[table.index_levels :]
     if len(others) != 3:
         raise table.fault(f"name the subject, relation and object columns among {table.names[:20]}")
-    if found[1] and found[1][0] != others[1]:
+    named = [next((at for at in positions if at in others), None) for positions in found]
+    if named.count(None) == 1:  # As in source, target, type: the third column has the third role.
+        [rest] = set(others).difference(named)
+        return [rest if at is None else at for at in named]
+    if any(at not in (None, usual) for at, usual in zip(named, others, strict=True)):
         raise table.fault(f"say with columns= (--columns) which of {table.names} is the subject")
     return others
 
 
-def _settle_header(table: "Table", frame: "pd.DataFrame", named: Sequence[str]) -> "pd.DataFrame":
-    """Most phrases occur once, so recurring cells cannot tell a header from a triple alone."""
-    import pandas as pd
-
-    numbered = [str(at + 1) for at in range(len(table.names))]
-    if table.names == numbered:
-        if len(frame) and len(numbered) == 3 and folded(frame.iloc[0, 1]) in _ROLES[1][:-1]:
-            table.names = frame.iloc[0].tolist()
-            return frame.iloc[1:].set_axis(table.names, axis=1)
-    elif table.header_line and not named and set(map(folded, table.names)).isdisjoint(_HEADINGS):
-        if not any(is_verb_phrase(name) for name in table.names[1:-1]):
-            raise table.fault(
-                "a header or a triple? Give header=True or False (--header, --no-header)"
-            )
-        first = pd.DataFrame([table.names], index=[table.header_line], columns=numbered)
-        table.names = numbered
-        return pd.concat([first, frame.set_axis(numbered, axis=1)])
-    return frame
+def _has_header(table: "Table", named: Sequence[str]) -> bool:
+    """Most phrases occur once, so the reader's test of recurring cells is not enough here."""
+    if not table.header_line:
+        middle = table.first.iloc[0, 1] if len(table.names) == 3 and len(table.first) else ""
+        return folded(middle) in _ROLES[1][:-1]  # "p" could be a phrase.
+    if named or not set(map(folded, table.names)).isdisjoint(_HEADINGS):
+        return True
+    if any(map(is_verb_phrase, table.names[1:-1])):
+        return False
+    raise table.fault("a header or a triple? Give header=True or False (--header, --no-header)")
 
 
 def _phrases(table: "Table", column: "pd.Series[Any]") -> Coded:
@@ -117,10 +116,12 @@ def as_triples(
             raise ModelError("give a file or a table, or, without columns, a list of triples")
         data = _from_rows(data)
     named = [name for name in map(str, columns) if not name.isdigit()]
-    table = read_table(data, header=header, expect=named or _HEADINGS, **reading)
+    read = partial(read_table, data, expect=named or _HEADINGS, **reading)
+    table = read(header=header)
+    if header is None and table.is_text:
+        header = _has_header(table, named)
+        table = table if header == bool(table.header_line) else read(header=header)
     frame = table.whole()
-    if header is None and table.path is not None:
-        frame = _settle_header(table, frame, named)
     positions = list(map(table.position, columns)) or _by_role(table)
     first, middle, last = (_phrases(table, frame.iloc[:, at]) for at in positions)
     nouns, (subjects, objects) = _numbered(first, last)

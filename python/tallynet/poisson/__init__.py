@@ -2,8 +2,8 @@
 
 from tallynet.poisson._fit import cp_apr
 from tallynet.poisson._model import PoissonModel, load_poisson
+from tallynet.poisson._parts import Parts
 from tallynet.poisson._rank import RankChoice, choose_rank, split_counts
-from tallynet.poisson._shards import Parts
 from tallynet.poisson._stability import stability
 
 __all__ = [

@@ -10,12 +10,13 @@ from tallynet import _core
 from tallynet._support.arguments import whole
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
-from tallynet.poisson._alignment import Indices, extended
 from tallynet.poisson._components import Components, Floats
 from tallynet.poisson._mask import Mask, mask_of
-from tallynet.poisson._shards import parts_of
+from tallynet.poisson._parts import parts_of
 from tallynet.tensor import SparseTensor
+from tallynet.tensor._alignment import Indices, extended
 from tallynet.tensor._convert import tensor_like
+from tallynet.tensor._locate import records_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ def counts_for(model: Components, events: Any) -> SparseTensor:
     if isinstance(events, list) and all(isinstance(event, tuple | Mapping) for event in events):
         import pandas as pd
 
-        if records := model.axes.records(events):
+        if records := records_of(model.axes, events):
             events = pd.DataFrame(records)
         elif all(len(event) == len(model.modes) for event in events):
             events = pd.DataFrame(events, columns=model.modes)

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,8 +17,9 @@ from tallynet.errors import ModelError
 from tallynet.poisson._mask import mask_of
 from tallynet.poisson._matching import pair_components
 from tallynet.poisson._model import PoissonModel
-from tallynet.poisson._parts import start_for
-from tallynet.poisson._shards import on_workers, parts_of, whole_tensor
+from tallynet.poisson._parts import Parts, parts_of, whole_tensor
+from tallynet.poisson._shards import HeldParts
+from tallynet.poisson._starts import start_for
 from tallynet.tensor import SparseTensor
 from tallynet.tensor._axes import Axes
 
@@ -26,6 +28,8 @@ METHODS = ("accelerated", "multiplicative")
 # Each task carries the tensor, so many starts are sent in batches.
 _MOST_TASKS = 64
 _MOST_STARTS = 1 << 20  # The core refuses more.
+# Up to this many nonzeros, one worker makes an update sooner than Dask makes a round trip.
+_MOST_ON_ONE_WORKER = 1 << 21
 # A component keeps the name of the one that it started from while they are this similar.
 _STILL_THE_SAME = 0.5
 
@@ -67,7 +71,7 @@ def cp_apr(
         tolerance: The KKT violation under which a fit has converged. It has stalled when 50
             iterations lower the objective by under a thousandth of this for each event.
         executor: Runs the starts. The answer is that of a local run. With a Dask client, a
-            tensor in parts stays on the workers instead, and they share every pass.
+            tensor in parts stays on the workers instead. They share every pass over a large one.
     """
     if method not in METHODS:
         raise ModelError(f"method must be {' or '.join(map(repr, METHODS))}, not {method!r}")
@@ -86,22 +90,40 @@ def cp_apr(
         "progress": progress,
     }
     if is_dask(executor) and (parts := parts_of(tensor)):
-        with on_workers(parts, executor, missing, threads) as (axes, mask, shards):
-            start = None if init is None else start_for(axes, init)
-            return _with_names(_fit(axes, shards, options | {"init": start, "missing": mask}), init)
+        return _with_names(_fit_on_workers(parts, executor, init, missing, options), init)
     counts = whole_tensor(tensor)
-    options["init"] = None if init is None else start_for(counts.axes, init)
-    options["missing"] = mask_of(counts.axes, missing)
+    options |= _on_axes(counts.axes, init, missing)
     if executor is None or not 2 <= starts <= _MOST_STARTS or not options["time_limit"] > 0:
-        return _with_names(_fit(counts.axes, counts.core, options), init)
+        return _with_names(_fit(counts.axes, options, counts.core), init)
     return _with_names(_fit_spread(counts, options, executor), init)
 
 
-def _fit(axes: Axes, counts: Any, options: dict[str, Any]) -> PoissonModel:
+def _on_axes(axes: Axes, init: Any, missing: Any) -> dict[str, Any]:
+    """The options that go by label, as indices for the core."""
+    start = None if init is None else start_for(axes, init)
+    return {"init": start, "missing": mask_of(axes, missing)}
+
+
+def _fit(axes: Axes, options: dict[str, Any], counts: Any) -> PoissonModel:
     return PoissonModel(axes=axes, _mask=options["missing"], **_core.cp_apr(counts, **options))
 
 
+def _fit_on_workers(
+    parts: Parts, client: Any, init: Any, missing: Any, options: dict[str, Any]
+) -> PoissonModel:
+    with warnings.catch_warnings():
+        # Factors travel inside their tasks, since scattered data would be lost with a worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held = HeldParts(parts, client)
+        options = options | _on_axes(held.axes, init, missing)
+        if held.nnz <= _MOST_ON_ONE_WORKER:
+            return held.on_one_worker(partial(_fit, held.axes, options | {"progress": None}))
+        with held.as_shards(options["missing"], options["threads"]) as shards:
+            return _fit(held.axes, options, shards)
+
+
 def _with_names(model: PoissonModel, init: Any) -> PoissonModel:
+    """Hands the names of the components of `init` on to those that are still like them."""
     if not isinstance(init, PoissonModel) or init.names == model.names:
         return model
     pairs = pair_components(init, model)
@@ -119,12 +141,12 @@ def _with_names(model: PoissonModel, init: Any) -> PoissonModel:
 def _screen(
     tensor: SparseTensor, options: dict[str, Any], deadline: float, starts: range
 ) -> PoissonModel | None:
-    """One task. The deadline is by the calendar, the only clock that machines share."""
+    """Runs some starts until they gain little. The deadline is a date, which machines share."""
     left = min(max(deadline - time.time(), 0), options["time_limit"])
     if left == 0 and starts[0] > 0:
         return None
     batch = {"screen_from": starts[0], "starts": len(starts), "time_limit": left}
-    return _fit(tensor.axes, tensor.core, options | batch)
+    return _fit(tensor.axes, options | batch, tensor.core)
 
 
 def _fit_spread(tensor: SparseTensor, options: dict[str, Any], executor: Executor) -> PoissonModel:
@@ -151,7 +173,7 @@ def _fit_spread(tensor: SparseTensor, options: dict[str, Any], executor: Executo
         "max_iterations": options["max_iterations"] - best.iterations,
         "time_limit": max(deadline - now, 0),
     }
-    model = _fit(tensor.axes, tensor.core, options | rest)
+    model = _fit(tensor.axes, options | rest, tensor.core)
     return replace(
         model,
         history=np.concatenate([best.history[:-1], model.history]),

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from tallynet._support.columns import is_table
 from tallynet.errors import ModelError
-from tallynet.poisson._alignment import cells_of
-from tallynet.tensor import SparseTensor
 from tallynet.tensor._axes import Axes
+from tallynet.tensor._locate import locate
 
 _DAY = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
@@ -50,13 +49,11 @@ def mask_of(axes: Axes, missing: Any) -> Mask:
 
 
 def _cells(axes: Axes, cells: Any) -> NDArray[Any]:
-    if isinstance(cells, SparseTensor):
-        return cells_of(axes, cells)
     if isinstance(cells, np.ndarray) and cells.dtype == bool:
         if cells.shape != axes.shape:
             raise ModelError(f"missing has the shape {cells.shape}, the tensor {axes.shape}")
         return np.argwhere(cells)
-    return axes.locate(cells)
+    return locate(axes, cells)
 
 
 def _block(axes: Axes, block: Mapping[Any, Any]) -> list[list[int]] | None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tallynet.errors import ModelError
-from tallynet.poisson._alignment import Indices, mode_order, places
 from tallynet.poisson._components import Components, Floats
+from tallynet.tensor._alignment import Indices, mode_order, places
 
 
 class Pairs(NamedTuple):

@@ -12,14 +12,14 @@ from tallynet._support.files import FilePath
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson import _events
-from tallynet.poisson._alignment import cells_of, on_axes
 from tallynet.poisson._components import Components, Floats
 from tallynet.poisson._mask import NOTHING_MISSING, Mask
 from tallynet.poisson._matching import pair_components
-from tallynet.poisson._parts import components_of
-from tallynet.tensor import SparseTensor
+from tallynet.poisson._starts import components_of
+from tallynet.tensor._alignment import on_axes
 from tallynet.tensor._archive import load_archive, save_archive
 from tallynet.tensor._axes import Axes
+from tallynet.tensor._locate import locate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ class PoissonModel(Components):
 
         A cell holds labels, integers too. With `positions`, it holds indices from 0.
         """
-        rows, factors = self._locate(cells, positions, unseen=False), self.factors
+        rows, factors = locate(self.axes, cells, positions=positions), self.factors
         if rows.size < sum(self.shape):  # The core copies and checks every row that it is given.
             factors = [factor[at] for factor, at in zip(factors, rows.T, strict=True)]
             rows = np.indices(rows.shape, np.int32)[0]
@@ -94,13 +94,9 @@ class PoissonModel(Components):
         Every label of every component first gets `smoothing` more events, so that the score is
         finite for new combinations and for labels that the model has not seen.
         """
-        rows, added = self._locate(events, positions, unseen=True), real("smoothing", smoothing)
+        rows = locate(self.axes, events, positions=positions, unseen=True)
+        added = real("smoothing", smoothing)
         return _core.poisson_at_cells((self.weights, self.factors), rows, added, threads, progress)
-
-    def _locate(self, cells: Any, positions: bool, *, unseen: bool) -> Any:
-        if isinstance(cells, SparseTensor):
-            return cells_of(self.axes, cells, unseen=unseen)
-        return self.axes.locate(cells, positions=positions, unseen=unseen)
 
     def objective_on(
         self,

@@ -1,69 +1,122 @@
-"""A CP model, in any library's form, as the core takes it."""
+"""A tensor that comes in several files or tables."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tallynet.errors import ModelError
-from tallynet.poisson._alignment import mode_order, places
-from tallynet.poisson._components import Components, Floats
-from tallynet.tensor._axes import Axes
-from tallynet.tensor._sparse import real_array
+from tallynet.tensor import SparseTensor, as_tensor, read_tensor
+from tallynet.tensor._alignment import Indices, places
+from tallynet.tensor._axes import Axes, Numbered
+from tallynet.tensor._periods import UNITS, Bin
+
+# For each mode of the whole: the part's number for that mode, and where its slices go.
+Placement = list[tuple[int, Indices]]
 
 
-def _weights_and_factors(model: Any) -> tuple[Any, Any]:
-    if hasattr(model, "weights"):
-        factors = model.factor_matrices if hasattr(model, "factor_matrices") else model.factors
-        return model.weights, factors
-    if isinstance(model, Mapping) or len(model) != 2:
-        return None, model
-    return tuple(model) if model[0] is None or np.ndim(model[0]) == 1 else (None, model)
+class Parts:
+    """One tensor as the sum of several files or tables, or of a Dask frame's partitions.
 
-
-def components_of(model: Any) -> Components:
-    """From our, pyttb's or TensorLy's model, (weights, factors), or factors alone.
-
-    The factors are a list, or a dict by mode. DataFrames among them bring their labels.
+    Nothing is read until a fit needs it. `options` go to `read_tensor` or `as_tensor`.
     """
-    if isinstance(model, Components):
-        return model
-    try:
-        weights, given = _weights_and_factors(model)
-        tables = list(given.values() if isinstance(given, Mapping) else given)
-        frames = [table for table in tables if hasattr(table, "loc")]
-        if frames:  # Their components are matched by name too.
-            names = frames[0].columns
-            if any(set(frame.columns) != set(names) for frame in frames):
-                raise ModelError("the factors' columns must name the same components")
-            tables = [table[names] if hasattr(table, "loc") else table for table in tables]
-            weights = weights.loc[names] if hasattr(weights, "loc") else weights
-        factors = [real_array(table, "a factor").astype(float, copy=False) for table in tables]
-        rank = factors[0].shape[1]
-    except (TypeError, LookupError, AttributeError):
-        raise ModelError("give a model, (weights, factors) or a list of factor matrices") from None
-    weights = np.ones(rank) if weights is None else real_array(weights, "weights").astype(float)
-    if weights.shape != (rank,) or any(factor.shape[1:] != (rank,) for factor in factors):
-        raise ModelError("each factor must be a matrix with one column for each weight")
-    modes = list(given) if isinstance(given, Mapping) else [frame.index.name for frame in frames]
-    labels = [list(map(str, table.index)) if hasattr(table, "loc") else None for table in tables]
-    named = len(modes) == len(factors) and None not in modes
-    return Components(
-        Axes(list(map(len, factors)), modes if named else None, labels), weights, factors
-    )
+
+    def __init__(self, parts: Any, **options: Any) -> None:
+        if hasattr(parts, "to_delayed"):
+            parts = parts.to_delayed()
+        if not isinstance(parts, list | tuple) or not parts:
+            raise ModelError(f"give a list of files or tables, or a Dask frame, not {parts!r:.80}")
+        self.sources = list(parts)
+        self.read: Callable[[Any], SparseTensor | None] = partial(_read, options)
+
+    def to_tensor(self) -> SparseTensor:
+        """Reads all the parts into this process."""
+        found = (self.read(s.compute() if hasattr(s, "dask") else s) for s in self.sources)
+        tensors = [tensor for tensor in found if tensor is not None]
+        if len(tensors) == 1:
+            return tensors[0]
+        axes, placements = unite([tensor.axes for tensor in tensors])
+        return SparseTensor._of(add_parts(axes.shape, placements, *tensors).core, axes)
 
 
-def start_for(axes: Axes, init: Any) -> tuple[Floats, list[Floats]]:
-    """The weights and factors of `init` on a tensor's slices. A new one begins at the average."""
-    start = components_of(init)
-    if not hasattr(init, "axes") and not any(isinstance(names, list) for names in start.labels):
-        return start.weights, start.factors  # Bare matrices, whose shapes the core checks.
-    factors, shared = {}, False
-    for mode, theirs in enumerate(mode_order(start.axes, axes)):
-        found = places(start.axes, mode, axes.labels[theirs], may_grow=True)
-        factors[theirs] = start.factors[mode][found]
-        factors[theirs][found < 0] = start.factors[mode].mean(axis=0)
-        shared |= bool((found >= 0).any())
-    if not shared:
-        raise ModelError("init and the tensor have no label in common")
-    return start.weights, [factors[mode] for mode in sorted(factors)]
+def is_path(part: object) -> bool:
+    return isinstance(part, str | os.PathLike)
+
+
+def _read(options: dict[str, Any], source: Any) -> SparseTensor | None:
+    """None for a table with no rows, as a filter often leaves in a Dask frame."""
+    if is_path(source):
+        return read_tensor(source, **options)
+    return None if hasattr(source, "columns") and not len(source) else as_tensor(source, **options)
+
+
+def parts_of(data: Any) -> Parts | None:
+    """None unless the data come in parts."""
+    if isinstance(data, Parts):
+        return data
+    listed = isinstance(data, list | tuple) and len(data) > 0
+    if listed and all(
+        is_path(p) or isinstance(p, SparseTensor) or hasattr(p, "columns") for p in data
+    ):
+        return Parts(data)
+    return Parts(data) if hasattr(data, "to_delayed") and hasattr(data, "columns") else None
+
+
+def whole_tensor(data: Any) -> SparseTensor:
+    parts = parts_of(data)
+    return as_tensor(data) if parts is None else parts.to_tensor()
+
+
+def _united_labels(lists: list[Sequence[str]], binned: Bin | None) -> Sequence[str]:
+    """The labels that one mode would have if the rows of all the parts were in one table."""
+    from tallynet._support.times import readings
+    from tallynet.tensor._labels import sorted_labels
+
+    if all(labels == lists[0] for labels in lists):
+        return lists[0]
+    if all(isinstance(labels, Numbered) and labels[:1] == lists[0][:1] for labels in lists):
+        return max(lists, key=len)
+    if binned is None:
+        return sorted_labels([label for labels in lists for label in labels])[1]
+    unit = UNITS[binned.unit]
+    ends, _ = readings([label for labels in lists for label in (*labels[:1], *labels[-1:])])
+    return unit.labels(unit.span(unit.number(ends[None])))
+
+
+def unite(parts: Sequence[Axes]) -> tuple[Axes, list[Placement]]:
+    """The axes of the whole tensor, and where each part lies on them."""
+    from tallynet.tensor._clock import united_bin
+
+    if not parts:
+        raise ModelError("the parts hold no events")
+    first, modes = parts[0], parts[0].modes
+    for number, part in enumerate(parts):
+        if set(part.modes) != set(modes):
+            raise ModelError(f"part {number} has the modes {part.modes}, not {modes}")
+    bins = {m: united_bin([part.bins[m] for part in parts if m in part.bins]) for m in first.bins}
+    labels = [
+        _united_labels([part.labels[part.position(mode)] for part in parts], bins.get(mode))
+        for mode in modes
+    ]
+    axes = Axes(list(map(len, labels)), modes, labels, bins, first.count)
+    return axes, [
+        [
+            (at, places(axes, mode, part.labels[at], may_grow=True))
+            for mode, at in enumerate(map(part.position, modes))
+        ]
+        for part in parts
+    ]
+
+
+def add_parts(
+    shape: Sequence[int], placements: list[Placement], *tensors: SparseTensor
+) -> SparseTensor:
+    cells = np.empty((sum(tensor.nnz for tensor in tensors), len(shape)), np.int32)
+    first = 0
+    for tensor, placement in zip(tensors, placements, strict=True):
+        for mode, (theirs, slices) in enumerate(placement):
+            cells[first : first + tensor.nnz, mode] = slices[tensor.indices[:, theirs]]
+        first += tensor.nnz
+    return SparseTensor(cells, np.concatenate([tensor.values for tensor in tensors]), shape)

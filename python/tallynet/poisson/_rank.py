@@ -16,7 +16,7 @@ from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Floats
 from tallynet.poisson._fit import cp_apr
-from tallynet.poisson._shards import parts_of, whole_tensor
+from tallynet.poisson._parts import parts_of, whole_tensor
 from tallynet.tensor import SparseTensor
 
 if TYPE_CHECKING:

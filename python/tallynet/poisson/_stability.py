@@ -9,13 +9,13 @@ from tallynet._support.arguments import check_progress, real, whole
 from tallynet._support.executors import Executor, map_tasks
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
-from tallynet.poisson._alignment import on_axes
 from tallynet.poisson._components import Floats
 from tallynet.poisson._events import counts_for
 from tallynet.poisson._fit import cp_apr
 from tallynet.poisson._matching import pair_components
 from tallynet.poisson._model import PoissonModel
 from tallynet.tensor import SparseTensor
+from tallynet.tensor._alignment import on_axes
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -46,7 +46,7 @@ class Grammar:
         return value
 
     def body(self, element: Element) -> Any:
-        """That of a definition."""
+        """What the element of a definition holds, as its `Definition.body`."""
         kind = self._owner.kind
         if kind == "gate":
             return self._read(element, self.formula, [1])[0]
@@ -146,8 +146,7 @@ class Grammar:
     def expression(self, element: Element) -> Expression:
         tag = element.tag
         if tag in ("float", "int"):
-            if TIME_BASES.get(unit := element.get("unit", ""), "hours") != "hours":
-                self.fail(element, f"times are in hours; convert this number from {unit}")
+            self._refuse_other_times(element)
             try:
                 return float(self.attribute(element, "value").replace("_", "?"))
             except ValueError:
@@ -176,10 +175,16 @@ class Grammar:
 
         return Term(tag, self._read(element, argument, OPERATIONS[tag].counts))
 
+    def _refuse_other_times(self, element: Element) -> None:
+        if TIME_BASES.get(unit := element.get("unit", ""), "hours") != "hours":
+            self.fail(element, f"times are in hours; convert this number from {unit}")
+
     def _quantity(self, element: Element) -> Term:
         parameter = self._find(element, "parameter") if element.tag == "parameter" else None
         unit = parameter.unit if parameter else "hours"
-        if unit and element.get("unit", unit) != unit:
+        if not unit:
+            self._refuse_other_times(element)
+        elif element.get("unit", unit) != unit:
             self.fail(element, f"this is in {unit}, and is not converted to {element.get('unit')}")
         return named("parameter", parameter.key) if parameter else Term(element.tag)
 
@@ -202,7 +207,7 @@ class Grammar:
             by_level[level] = self._read(factor, self.expression, [1])[0]
         levels = range(FIRST_LEVEL[model], FIRST_LEVEL[model] + len(factors))
         if set(by_level) != set(levels):
-            self.fail(element, f"it needs one factor for each level from {levels.start} upwards")
+            self._owner.fail(f"it needs one factor for each level from {levels.start} upwards")
         members = self._read(self._only(element, "members"), lambda each: self._event(each, None))
         [total] = self._read(self._only(element, "distribution"), self.expression, [1])
         return Term(model, (members, total, tuple(by_level[level] for level in levels)))

@@ -1,6 +1,5 @@
 """The names of a tensor's modes and the labels of their slices."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -8,13 +7,14 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import repeat
 from numbers import Real
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet._support.columns import NUMBER, Coded, as_labels, distinct, folded, is_table
+from tallynet._support.columns import NUMBER, as_labels
 from tallynet.errors import ModelError
+from tallynet.tensor._periods import Bin
 
 Item = TypeVar("Item")
 
@@ -22,15 +22,6 @@ _UNSEEN, _SEVERAL = -1, -2
 # One gap makes pandas turn a column of whole numbers into floats, and then save 19 as 19.0.
 _WHOLE = re.compile(r"(-?[0-9]{1,15})(\.0)?")
 _ISO_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.]+)?")
-
-
-class Bin(NamedTuple):
-    """How a mode was made from a column of times."""
-
-    column: str
-    unit: str
-    dayfirst: bool | None = None
-    zone: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,83 +122,6 @@ class Axes:
             return np.array(self.labels[at], "M8[Y]").astype("M8[us]")
         return times_of(self.labels[at])
 
-    def locate(
-        self, cells: Any, *, positions: bool = False, unseen: bool = False
-    ) -> NDArray[np.int64]:
-        """The indices, a row a cell, of one cell, rows of cells, a table or a file.
-
-        An integer is a label like any other, unless `positions` makes it an index from 0. A label
-        that no slice has is an error, or with `unseen` gets the index -1.
-        """
-        if not is_table(cells) and (hasattr(cells, "keys") or hasattr(cells, "_fields")):
-            cells = [cells]
-        if self.bins and isinstance(cells, list | tuple) and (records := self.records(cells)):
-            import pandas as pd
-
-            cells = pd.DataFrame(map(dict, records))  # They may hold times yet to be binned.
-        if is_table(cells) or isinstance(cells, str | os.PathLike):
-            from tallynet.tensor._keys import key_columns
-
-            columns = key_columns(cells, self.modes, self.bins)
-        else:
-            rows = self._rows(cells)
-            if rows.dtype.kind in "iu" and self._are_indices(rows, positions):
-                return rows.astype(np.int64, copy=False)
-            columns = list(map(_coded, rows.T))
-        found = []
-        for mode, (codes, keys) in enumerate(columns):
-            indices = self._positions(mode, keys) if positions else self.indices_of(mode, keys)
-            if not unseen and indices.min(initial=0) < 0:
-                key = keys[int(np.argmin(indices))]
-                advice = "; for indices, give positions=True" if isinstance(key, int) else ""
-                raise ModelError(f"'{self.modes[mode]}' has no slice labelled {key!r}{advice}")
-            found.append(indices.take(codes))
-        return np.column_stack(found)
-
-    def records(self, cells: Sequence[Any]) -> list[Any] | None:
-        """The cells as mappings, or None if they go by position.
-
-        Named tuples go by position only if none of their fields is named like a mode.
-        """
-        kinds = set(map(type, cells))
-        fields = {folded(field) for kind in kinds for field in getattr(kind, "_fields", ())}
-        names = map(folded, [*self.modes, *(binned.column for binned in self.bins.values())])
-        if fields.isdisjoint(names) and not any(hasattr(kind, "keys") for kind in kinds):
-            return None
-        if not all(hasattr(kind, "keys") or hasattr(kind, "_fields") for kind in kinds):
-            raise ModelError(f"only some of the cells name their modes, {self.modes}")
-        return [cell._asdict() if hasattr(cell, "_fields") else cell for cell in cells]
-
-    def _rows(self, cells: Any) -> NDArray[Any]:
-        """A dict, a Series or a named tuple is a cell whose labels go by the modes' names."""
-        order = len(self.shape)
-        if isinstance(cells, list | tuple) and (records := self.records(cells)):
-            try:
-                cells = [[record[mode] for mode in self.modes] for record in records]
-            except LookupError:
-                raise ModelError(f"a cell needs a label for each of {self.modes}") from None
-        rows = np.atleast_2d(cells if isinstance(cells, np.ndarray) else np.array(cells, object))
-        if rows.size == 0:
-            return np.empty((0, order), dtype=np.int64)
-        if rows.ndim != 2 or rows.shape[1] != order:
-            raise ModelError(f"a cell has {order} labels, one for each of {self.modes}")
-        return rows
-
-    def _are_indices(self, rows: NDArray[Any], positions: bool) -> bool:
-        """Whether the integers can stand as they are: those of an array are labels and indices."""
-        modes = zip(rows.T, self.labels, strict=True)
-        return all(
-            (positions or labels == Numbered(range(len(labels))))
-            and (not len(column) or (column.min() >= 0 and column.max() < len(labels)))
-            for column, labels in modes
-        )
-
-    def _positions(self, mode: int, keys: list[Any]) -> NDArray[np.int64]:
-        for key in keys:
-            if not isinstance(key, int | np.integer) or not 0 <= key < self.shape[mode]:
-                raise ModelError(f"{key!r} is no index of '{self.modes[mode]}' in {self.shape}")
-        return np.array(keys, np.int64)
-
     def indices_of(self, mode: str | int, labels: Iterable[Any]) -> NDArray[np.int64]:
         """The index of each label, or -1. A number, time or Boolean also finds other spellings."""
         at, keys = self.position(mode), list(labels)
@@ -217,10 +131,11 @@ class Axes:
         texts = as_labels(keys)
         found = np.fromiter(map(self._lookup(at, str).get, texts, repeat(_UNSEEN)), np.int64)
         for row in np.flatnonzero(found < 0).tolist():
-            found[row] = self._second_look(at, keys[row], int(found[row]))
+            found[row] = self._by_value(at, keys[row], int(found[row]))
         return found
 
-    def _second_look(self, mode: int, key: Any, found: int) -> int:
+    def _by_value(self, mode: int, key: Any, found: int) -> int:
+        """The index of a key whose text `found` no label, or several."""
         if found == _SEVERAL and self.labels[mode].count(key) == 1:
             return self.labels[mode].index(key)
         key = key.strip() if isinstance(key, str) else key
@@ -239,19 +154,20 @@ class Axes:
         return found
 
     def _index_of_time(self, mode: int, time: date | np.datetime64) -> int:
-        from tallynet.tensor._keys import local_time, period_label
+        import pandas as pd
+
+        from tallynet.tensor._clock import period_label
 
         if binned := self.bins.get(self.modes[mode]):
-            label = period_label(time, binned.unit, binned.zone)
-            return self._lookup(mode, str).get(label, _UNSEEN)
-        return self._lookup(mode, date).get(local_time(time).item(), _UNSEEN)
+            return self._lookup(mode, str).get(period_label(time, binned), _UNSEEN)
+        return self._lookup(mode, date).get(pd.Timestamp(time).tz_localize(None), _UNSEEN)
 
     def _lookup(self, mode: int, kind: type) -> dict[Any, int]:
         """The index of each label, read as text, as a number or as a time."""
         if (mode, kind) not in self._lookups:
             keys: list[Any] = as_labels(self.labels[mode])
             if kind is float:
-                keys = [float(key) if NUMBER.fullmatch(key) else None for key in keys]
+                keys = list(map(_number, keys))
             elif kind is date:
                 keys = [] if (times := self.times(mode)) is None else times.tolist()
             lookup = dict(zip(keys, range(len(keys)), strict=True))
@@ -273,17 +189,11 @@ class Axes:
         return cls(saved["shape"], saved["modes"], labels, bins, saved.get("count"))
 
 
-def _coded(column: NDArray[Any]) -> Coded:
-    if column.dtype.kind in "iu":
-        keys, codes = np.unique(column, return_inverse=True)
-        return codes, keys.tolist()
-    try:
-        codes, values = distinct(list(column) if column.dtype.kind == "M" else column)
-    except TypeError as error:
-        raise ModelError(f"a cell holds something that is no label ({error})") from None
-    if codes.min(initial=0) < 0:
-        raise ModelError(f"row {np.argmin(codes)}: a label is missing")
-    return codes, values
+def _number(label: str) -> float | None:
+    """A long id is kept whole, since a float would round it to its neighbours."""
+    if not NUMBER.fullmatch(label):
+        return None
+    return int(label) if label.isdigit() and len(label) < 100 else float(label)
 
 
 def _respelled(text: str) -> list[str]:
@@ -299,7 +209,10 @@ def _numbered_index(numbers: range, key: Any) -> int:
 
 
 def _packed(labels: Sequence[str]) -> int | str | Sequence[str]:
-    """The first number, or the labels as lines, which load faster than a list, or else a list."""
+    """How labels are saved: numbers as the first of them, and others as lines of one text.
+
+    That loads faster than a list, which is needed only if a label holds a line break.
+    """
     if isinstance(labels, Numbered):
         return labels.numbers.start
     lines = "\n".join(labels)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tallynet._support.columns import is_table
 from tallynet.errors import ModelError
-from tallynet.tensor._axes import Axes, Numbered
+from tallynet.tensor._axes import Axes
 from tallynet.tensor._read import holds_events, read_tensor
 from tallynet.tensor._sparse import SparseTensor, real_array
 
@@ -21,13 +21,15 @@ def as_tensor(
     bins: Mapping[Any, str | Sequence[str]] | None = None,
     dayfirst: bool | None = None,
     decimal: str | None = None,
+    timezone: str | None = None,
     **reading: Any,
 ) -> SparseTensor:
     """A tensor from a table of events, a cross table, a Series of counts, a file or an array.
 
     The options are those of `read_tensor`, and apply to events; `reading` are those for a file.
     """
-    options: dict[str, Any] = {"bins": bins, "dayfirst": dayfirst, "decimal": decimal}
+    options: dict[str, Any] = {"bins": bins, "dayfirst": dayfirst}
+    options |= {"decimal": decimal, "timezone": timezone}
     if isinstance(data, str | os.PathLike):
         return read_tensor(data, columns, count, **options, **reading)
     if reading:
@@ -37,7 +39,9 @@ def as_tensor(
 
         return from_frame(data, columns, count, **options)
     if any(option is not None for option in (columns, count, *options.values())):
-        raise ModelError("columns, count, bins, dayfirst and decimal apply only to a table")
+        raise ModelError(
+            "columns, count, bins, dayfirst, decimal and timezone apply only to a table"
+        )
     if isinstance(data, SparseTensor):
         return data
     if hasattr(data, "dims") and hasattr(data, "indexes"):  # xarray
@@ -68,39 +72,14 @@ def as_tensor(
     )
 
 
-def tensor_like(axes: Axes, data: Any, count: Any | None = None) -> SparseTensor:
+def tensor_like(axes: Axes, data: Any) -> SparseTensor:
     """New events, in the modes and bins of `axes` but on labels of their own.
 
     Whatever is not a table of events with those columns is converted as `as_tensor` would.
     """
-    is_file = isinstance(data, str | os.PathLike)
-    if not (holds_events(data) if is_file else is_table(data)):
-        return as_tensor(data, count=count)
-    from tallynet.tensor._events import events_like
+    if holds_events(data) if isinstance(data, str | os.PathLike) else is_table(data):
+        from tallynet.tensor._later import events_like
 
-    found = events_like(axes, data, count)
-    return as_tensor(data, count=count) if found is None else found
-
-
-def united_axes(parts: Sequence[Axes]) -> Axes:
-    """The axes that one table with the rows of all the parts would have."""
-    from tallynet.tensor._labels import sorted_labels
-    from tallynet.tensor._times import UNITS, readings
-
-    first, united = parts[0], list[Sequence[str]]()
-    for other in parts:
-        if other.modes != first.modes:
-            raise ModelError(f"the parts have different modes: {first.modes} and {other.modes}")
-    for at, mode in enumerate(first.modes):
-        lists = [part.labels[at] for part in parts]
-        if all(labels == lists[0] for labels in lists):
-            united.append(lists[0])
-        elif all(isinstance(labels, Numbered) and labels[:1] == lists[0][:1] for labels in lists):
-            united.append(max(lists, key=len))
-        elif mode in first.bins:
-            unit = UNITS[first.bins[mode].unit]
-            ends = readings([label for labels in lists for label in (*labels[:1], *labels[-1:])])
-            united.append(unit.labels(unit.span(unit.number(ends[None]))))
-        else:
-            united.append(sorted_labels([label for labels in lists for label in labels])[1])
-    return Axes(list(map(len, united)), first.modes, united, first.bins, first.count)
+        if (found := events_like(axes, data)) is not None:
+            return found
+    return as_tensor(data)

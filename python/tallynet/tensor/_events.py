@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.columns import distinct, folded
-from tallynet._support.tables import Table, numbers, read_table
-from tallynet._support.tables._cells import fault_at, filled, spelled
+from tallynet._support.tables import Table, fault_at, filled, numbers, spelled
+from tallynet._support.times import are_clocks
 from tallynet.errors import ModelError
-from tallynet.tensor._axes import Axes, Bin, listed
-from tallynet.tensor._keys import source_columns
+from tallynet.tensor._axes import Axes, listed
+from tallynet.tensor._clock import TimeReader, checked_zone
 from tallynet.tensor._labels import are_raw_times, sorted_labels
-from tallynet.tensor._roles import Mode, checked_bins, choose_modes, count_column
+from tallynet.tensor._periods import UNITS, Bin
+from tallynet.tensor._roles import Mode, checked_bins, choose_modes, count_column, refuse_totals
 from tallynet.tensor._sparse import SparseTensor
-from tallynet.tensor._times import UNITS, TimeReader, are_clocks
 
 Bins = Mapping[Any, str | Sequence[str]]
 
@@ -33,7 +33,7 @@ def listed_columns(columns: Sequence[Any] | None) -> list[Any] | None:
     return None if columns is None else listed("columns", columns)
 
 
-def counts_in(table: Table, column: "pd.Series[Any]", decimal: str | None) -> NDArray[np.float64]:
+def _counts_in(table: Table, column: "pd.Series[Any]", decimal: str | None) -> NDArray[np.float64]:
     counts = numbers(table, column, decimal, "name the mark, as in decimal='.' (--decimal)")
     if (unfit := (counts != 0) & ~((counts >= 1e-50) & (counts <= 1e50))).any():
         cell = column.iloc[int(np.argmax(unfit))]
@@ -61,13 +61,19 @@ class _Slices:
         self.values += new
         return np.fromiter(map(known.__getitem__, values), np.int32).take(codes)
 
-    def in_order(self, dayfirst: bool | None) -> tuple[NDArray[Any], list[str]]:
+    def in_order(self, dayfirst: bool | None, like: Axes | None) -> tuple[NDArray[Any], list[str]]:
         """The final place of each number, and the labels."""
         values = self.values
         if self.mode.unit is not None:
             unit, periods = UNITS[self.mode.unit], np.array(values, np.int64)
             span = unit.span(periods)
             return np.searchsorted(span, periods), unit.labels(span)
+        if like is not None and not all(isinstance(value, str) for value in values):
+            # The number 501 finds the label "00501", which the text "501" would not.
+            mode, texts = like.position(self.mode.name), spelled(values)
+            found = zip(texts, like.indices_of(mode, values).tolist(), strict=True)
+            respelled = [text if at < 0 else like.labels[mode][at] for text, at in found]
+            values = values if respelled == texts else respelled
         if self.is_declared:
             return distinct(spelled(values))  # 1 and "1" are one label.
         return sorted_labels(values, dayfirst)
@@ -103,44 +109,24 @@ def from_events(
     bins: Bins | None = None,
     dayfirst: bool | None = None,
     decimal: str | None = None,
+    timezone: str | None = None,
 ) -> SparseTensor:
     if dayfirst not in (None, True, False):
         raise ModelError(f"dayfirst must be True, False or None, not {dayfirst!r}")
     named = None if columns is None else list(map(table.position, columns))
     counted = count_column(table, count, named)
     modes = choose_modes(table, named, counted, checked_bins(bins))
-    readers = {mode.column: TimeReader(table, dayfirst) for mode in modes if mode.unit}
-    return _added_up(table, modes, counted, readers, dayfirst, decimal)
-
-
-def events_like(axes: Axes, source: Any, count: Any) -> SparseTensor | None:
-    """The events in the modes and bins of `axes`, or None for a cross table."""
-    if isinstance(source, pd.DataFrame) and not set(source.columns.names) <= {None}:
-        return None
-    names = [*axes.modes, *(known.column for known in axes.bins.values())]
-    table = read_table(source, header=None, expect=names)
-    if set(map(folded, names)).isdisjoint(map(folded, table.names)):
-        return None
-    sources = source_columns(table, axes.modes, axes.bins)
-    modes = [
-        Mode(name, at, axes.bins[name].unit if is_raw else None)
-        for name, (at, is_raw) in zip(axes.modes, sources, strict=True)
-    ]
-    if count is None and axes.count and folded(axes.count) in map(folded, table.names):
-        count = axes.count
-    elif count is None and axes.count == "":
-        count = False
-    counted = count_column(table, count, [mode.column for mode in modes])
+    zone = checked_zone(timezone)
     readers = {
-        at: TimeReader(table, axes.bins[name].dayfirst, axes.bins[name].zone)
-        for name, at, unit in modes
+        at: TimeReader(table, Bin(str(table.names[at]), unit, dayfirst, zone))
+        for _, at, unit in modes
         if unit
     }
-    return _added_up(table, modes, counted, readers)
+    return add_up(table, modes, counted, readers, dayfirst, decimal)
 
 
 def _gathered(table: Table) -> Iterator[pd.DataFrame]:
-    """Joins frames, since a label costs most the first time that a frame holds it."""
+    """Joins small frames, since each frame's distinct labels must be looked up one by one."""
     frames: list[pd.DataFrame] = []
     for frame in table:
         frames.append(frame)
@@ -151,14 +137,16 @@ def _gathered(table: Table) -> Iterator[pd.DataFrame]:
         yield pd.concat(frames)
 
 
-def _added_up(
+def add_up(
     table: Table,
     modes: list[Mode],
     counted: int | None,
     readers: dict[int, TimeReader],
     dayfirst: bool | None = None,
     decimal: str | None = None,
+    like: Axes | None = None,
 ) -> SparseTensor:
+    """`readers` are by column. A value that stands for a label of `like` is spelled as there."""
     if table.path is not None and not len(table.first):
         raise table.fault("the table has no rows", 0)
     slices = [_Slices(mode, table.first.iloc[:, mode.column]) for mode in modes]
@@ -166,12 +154,12 @@ def _added_up(
     for frame in _gathered(table) if table.is_text else table:
         counts = np.ones(len(frame))
         if counted is not None:
-            counts = counts_in(table, frame.iloc[:, counted], decimal)
+            counts = _counts_in(table, frame.iloc[:, counted], decimal)
         times = {at: reader.read(frame.iloc[:, at]) for at, reader in readers.items()}
         indices = []
         for (name, at, unit), known in zip(modes, slices, strict=True):
             if unit is not None:
-                if UNITS[unit].cycle and unit != "hour_of_day" and are_clocks(times[at]):
+                if unit not in ("minute", "hour", "hour_of_day") and are_clocks(times[at]):
                     raise table.fault(f"{table.names[at]!r} has no dates to give a {unit}")
                 codes, values = distinct(pd.Series(UNITS[unit].number(times[at])))
             else:
@@ -184,15 +172,14 @@ def _added_up(
                     )
             indices.append(known.add(codes, values))
         cells.add(indices, counts)
-    places, labels = zip(*(known.in_order(dayfirst) for known in slices), strict=True)
-    binned = {
-        name: Bin(str(table.names[at]), unit, readers[at].dayfirst, readers[at].zone)
-        for name, at, unit in modes
-        if unit
-    }
+    places, labels = zip(*(known.in_order(dayfirst, like) for known in slices), strict=True)
+    binned = {name: readers[at].bin(unit) for name, at, unit in modes if unit}
     uncounted = "" if "count" in map(folded, table.names) else None
     count = uncounted if counted is None else str(table.names[counted])
     axes = Axes(list(map(len, labels)), [mode.name for mode in modes], labels, binned, count)
     indices, counts = cells.joined()
     final = [place.take(column) for place, column in zip(places, indices, strict=True)]
-    return SparseTensor._from_columns(axes, final, None if (counts == 1).all() else counts)
+    tensor = SparseTensor._from_columns(axes, final, None if (counts == 1).all() else counts)
+    if counted is not None:
+        refuse_totals(table, tensor)
+    return tensor

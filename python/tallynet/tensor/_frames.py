@@ -52,12 +52,6 @@ def _matrix_table(frame: pd.DataFrame) -> Table:
     counts = frame.to_numpy(float, na_value=np.nan)
     if np.isnan(counts).any():
         raise ModelError("this matrix has gaps; if they mean no events, give frame.fillna(0)")
-    last = (str(_levels(axis)[0][-1]).casefold() for axis in frame.axes if len(axis) > 1)
-    if {"all", "total"}.intersection(last) and (
-        np.allclose(counts[:-1].sum(axis=0), counts[-1])
-        or np.allclose(counts[:, :-1].sum(axis=1), counts[:, -1])
-    ):
-        raise ModelError("this matrix ends in its totals; leave them out, as with margins=False")
     wanted = counts != 0
     wanted[:1], wanted[:, :1] = True, True  # A row or column of zeros is a slice too.
     rows, columns = np.nonzero(wanted)

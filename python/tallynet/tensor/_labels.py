@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._support.columns import NUMBER, Coded
-from tallynet._support.tables._cells import spelled
-from tallynet.tensor._times import MONTHS, WEEKDAYS, Times, are_clocks, readings
+from tallynet._support.columns import MONTHS, NUMBER, WEEKDAYS, Coded
+from tallynet._support.tables import spelled
+from tallynet._support.times import Times, are_clocks, in_utc, readings
 
 # Such as 'week 9' or '2024-W05', which sort by time as they stand.
 _STEP = re.compile(r"(?i)(w|week|day|month|t)[ _]?[0-9]+|[0-9]{4}[-/][0-9 :/.TWQZ+-]+")
@@ -22,21 +22,24 @@ _CALENDARS = [
 ]
 
 
-def _times(labels: Sequence[str], dayfirst: bool | None, local: bool) -> list[Times]:
+def _times(
+    labels: Sequence[str], dayfirst: bool | None = None, *, utc: bool = False
+) -> list[Times]:
     """Each way to read all the labels as times. A plain number is not a time."""
     if not len(labels) or NUMBER.fullmatch(labels[0]):
         return []
-    found = readings(labels, dayfirst, local=local).values()
-    return [times for times in found if not np.isnat(times).any()]
+    found, offsets = readings(labels, dayfirst)
+    sound = [times for times in found.values() if not np.isnat(times).any()]
+    return [in_utc(times, offsets) for times in sound] if utc else sound
 
 
 def _agreed(found: list[NDArray[Any]]) -> NDArray[Any] | None:
     return found[0] if found and all(np.array_equal(found[0], x) for x in found[1:]) else None
 
 
-def times_of(labels: Sequence[str], dayfirst: bool | None = None) -> Times | None:
+def times_of(labels: Sequence[str]) -> Times | None:
     """The labels as times, if they are that in one way only."""
-    return _agreed(_times(labels, dayfirst, local=True))
+    return _agreed(_times(labels))
 
 
 def _value_order(labels: Sequence[str], dayfirst: bool | None = None) -> NDArray[Any] | None:
@@ -46,7 +49,7 @@ def _value_order(labels: Sequence[str], dayfirst: bool | None = None) -> NDArray
     for places in _CALENDARS:
         if all(label.casefold() in places for label in labels):
             return np.argsort([places[label.casefold()] for label in labels], kind="stable")
-    orders = [np.argsort(times, kind="stable") for times in _times(labels, dayfirst, local=False)]
+    orders = [np.argsort(times, kind="stable") for times in _times(labels, dayfirst, utc=True)]
     return _agreed(orders)
 
 
@@ -72,7 +75,7 @@ def sorted_labels(values: list[Any], dayfirst: bool | None = None) -> Coded:
 
 def are_raw_times(values: list[Any], events: float) -> bool:
     """Whether distinct values are the instants of single events, not periods that events share."""
-    found = _times(spelled(values[:1000]), None, local=True)
+    found = _times(spelled(values[:1000]))
     if not found or are_clocks(found[0]):  # A clock alone may be a duration.
         return False
     clock = (found[0] - found[0].astype("M8[D]")) / np.timedelta64(1, "m")

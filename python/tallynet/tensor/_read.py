@@ -29,6 +29,7 @@ def read_tensor(
     encoding: str = "utf-8",
     dayfirst: bool | None = None,
     decimal: str | None = None,
+    timezone: str | None = None,
     shape: Sequence[int] | None = None,
 ) -> SparseTensor:
     """Reads a .tns file, a saved .npz, or else a table of events; any may be gzipped.
@@ -37,7 +38,8 @@ def read_tensor(
     often a row happened (default: the column 'count', or else once; False: once). Give names, or
     numbers from 0. `bins` turns columns of times into periods, as in {"time": ["weekday", "week"]}.
     The first row is the header unless `header` is False or its cells recur below. `dayfirst` and
-    `decimal` settle how a date such as 1/2/2024 and a count such as 1,200 are read.
+    `decimal` settle how a date such as 1/2/2024 and a count such as 1,200 are read. `timezone`
+    names the clock by which times with offsets are binned, or is "local" for each time's own.
 
     NAME.tns takes its labels from NAME.labels.tsv, if that exists. `shape` overrides its sizes.
     """
@@ -56,8 +58,9 @@ def read_tensor(
         table = read_table(
             path, header=header, expect=named, separator=separator, encoding=encoding
         )
-        return from_events(table, columns, count, bins, dayfirst, decimal)
-    if any(x is not None for x in (columns, count, bins, header, separator, dayfirst, decimal)):
+        return from_events(table, columns, count, bins, dayfirst, decimal, timezone)
+    for_tables = (columns, count, bins, header, separator, dayfirst, decimal, timezone)
+    if any(option is not None for option in for_tables):
         raise ModelError(f"of these options only shape and encoding apply to a {suffix} file")
     if suffix == ".tns":
         return _read_tns(Path(path), listed_sizes(shape), encoding)

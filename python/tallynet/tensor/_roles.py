@@ -1,16 +1,19 @@
-"""Decides which columns of a table of events are modes, and which holds the counts."""
+"""Decides which columns of a table of events are modes and counts, and refuses summaries."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from tallynet._support.columns import folded
 from tallynet._support.tables import Table
 from tallynet._support.tables._cells import GROUP_SIZES, holds_numbers, looks_grouped
 from tallynet.errors import ModelError
-from tallynet.tensor._sparse import MOST_MODES
-from tallynet.tensor._times import UNITS
+from tallynet.tensor._periods import UNITS
+from tallynet.tensor._sparse import MOST_MODES, SparseTensor
 
 _NAMELESS = ("", "Unnamed: 0")
+_TOTALS = ("all", "(all)", "sum", "total", "totals", "subtotal")
 
 
 class Mode(NamedTuple):
@@ -53,6 +56,26 @@ def _refuse_matrix(table: Table) -> None:
             "this looks like a matrix, not a row for each event. If it is one, give "
             "frame.set_index(its first column).stack(); if not, name the columns= (--columns)"
         )
+
+
+def refuse_totals(table: Table, tensor: SparseTensor) -> None:
+    """Rows of totals would count every event again. They show by their labels and their sum."""
+    summed = np.zeros(tensor.nnz, np.int64)  # For each cell, a bit for each mode that it sums.
+    for mode, labels in enumerate(tensor.labels):
+        marks = [text in _TOTALS or text.endswith(" total") for text in map(str.lower, labels)]
+        if any(marks):
+            summed |= np.array(marks, np.int64)[tensor.indices[:, mode]] << mode
+    plain = tensor.values[summed == 0]
+    for modes in np.unique(summed[summed > 0]):
+        totals = np.flatnonzero(summed == modes)
+        if len(totals) < len(plain) and np.isclose(
+            tensor.values[totals].sum(), plain.sum(), atol=0
+        ):
+            cell = zip(tensor.labels, tensor.indices[totals[0]], strict=True)
+            raise table.fault(
+                f"the table holds its own totals, such as {[labels[at] for labels, at in cell]}; "
+                "leave them out, as with margins=False"
+            )
 
 
 def _default_columns(table: Table, count: int | None) -> list[int]:

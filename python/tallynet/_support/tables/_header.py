@@ -13,6 +13,7 @@ from tallynet.errors import FormatError
 SAMPLE_ROWS = 1000
 _MOST_TITLES = 50
 _DIGITS = re.compile(r"[0-9]+")
+_RULE = re.compile(r"(?=.*(---|===))[-=:+ ]+")  # As Markdown and SQL shells draw under a header.
 
 
 class Row(NamedTuple):
@@ -51,7 +52,10 @@ def usual_length(rows: Sequence[Row]) -> tuple[int, int]:
 
 
 def _titles(rows: list[Row], width: int) -> int:
-    """Counts the lone cells and comments at the top, and the narrow rows above an empty one."""
+    """How many rows at the top are no part of the table.
+
+    Those are comments, rows with one cell, and rows narrower than the table above a blank line.
+    """
     first_cells, titles = Counter(row.cells[0] for row in rows), 0
     for at, row in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
         first = row.cells[0]
@@ -67,7 +71,7 @@ def _titles(rows: list[Row], width: int) -> int:
 
 
 def _row_of_names(rows: list[Row], width: int, expected: Collection[str]) -> int | None:
-    """A header known by its names. Rows above it are notes, or the names of groups of columns."""
+    """The row that has the `expected` names. Rows above it are notes, or head groups of columns."""
     for at, row in enumerate(rows[:_MOST_TITLES]):
         names = [name for name in row.named(expected) if not name.isdigit()]
         if len(names) > 1 and 2 * len(names) > row.filled:
@@ -88,8 +92,10 @@ def _is_data(path: FilePath, first: Row, below: list[Row]) -> bool:
 
     Numbers, dates and ids such as 'u17' recur if others below differ only in their digits.
     """
+    # Files that were joined end to end repeat their header, which makes it no row of data.
+    below = below[:1] + [row for row in below[1:] if row.cells != first.cells]
     everywhere = {cell for row in below for cell in row.cells}
-    recurring, strangers = 0, []
+    recurring, absent = 0, []
     for at, cell in enumerate(first.cells[: first.extent]):
         column = Counter(row.cells[at] for row in below if at < len(row.cells))
         numbered = _DIGITS.search(cell)
@@ -100,10 +106,10 @@ def _is_data(path: FilePath, first: Row, below: list[Row]) -> bool:
         if cell in everywhere or (numbered and _shape(cell) in map(_shape, column)):
             recurring += 1
         elif 20 * (1 + [*column.values()].count(1)) < column.total():
-            strangers.append(cell)  # Nearly every other value of this column recurs.
-    if strangers and 0 < 2 * recurring <= first.filled:
+            absent.append(cell)  # It is odd, since nearly every other value of this column recurs.
+    if absent and 0 < 2 * recurring <= first.filled:
         cause = (
-            f"is this row a header? Some of its cells recur below, but not {strangers[0]!r}; "
+            f"is this row a header? Some of its cells recur below, but not {absent[0]!r}; "
             "give header=True or False (--header, --no-header)"
         )
         raise FormatError.at(path, first.line, cause)
@@ -126,6 +132,8 @@ def find_layout(
     one_short = header is not False and 1 < len(first.cells) == width - 1
     if one_short and len({row.cells[0] for row in below}) == len(below):
         first = first._replace(cells=["", *first.cells])
+    if header is not False and below and _RULE.fullmatch("".join(below[0].cells)):
+        first, header = first._replace(last_line=below.pop(0).last_line), True
     if header is None:
         header = not _is_data(path, first, below)
     if not header:

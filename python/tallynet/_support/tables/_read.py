@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tallynet._support.columns import folded
+from tallynet._support.columns import NUMBER, folded
 from tallynet._support.files import format_suffix
 from tallynet._support.tables import _typed_files as typed
 from tallynet._support.tables._frames import from_frame
@@ -19,9 +19,25 @@ OTHER_FORMATS = (".json", ".ods", ".xlsb", ".feather", ".arrow", ".pkl", ".h5", 
 """Suffixes that promise something other than the delimited text that is the default."""
 
 
-def _without_empty_rows(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def _refuse_repeated_header(table: Table, frame: pd.DataFrame) -> None:
+    """Files that were joined end to end leave such rows, whose cells are found in no other."""
+    if not table.header_line or len(table.names) < 2 or all(map(NUMBER.fullmatch, table.names)):
+        return
+    alike = frame == table.names
+    if (repeats := alike.all(axis=1)).any() and not alike[~repeats].any(axis=None):
+        cause = "this row repeats the header; remove it, or say that there is no header"
+        raise table.fault(cause, repeats.idxmax())
+
+
+def _data_rows(
+    table: Table, frames: Iterable[pd.DataFrame], keep_empty: bool
+) -> Iterator[pd.DataFrame]:
     for frame in frames:
-        yield frame[(frame != "").any(axis=1)] if (frame.iloc[:, 0] == "").any() else frame
+        # One column is enough to rule out either kind of row in most frames.
+        if (frame.iloc[:, -1] == table.names[-1]).any():
+            _refuse_repeated_header(table, frame)
+        may_have_empty = not keep_empty and (frame.iloc[:, 0] == "").any()
+        yield frame[(frame != "").any(axis=1)] if may_have_empty else frame
 
 
 def read_table(
@@ -60,6 +76,5 @@ def read_table(
     if len(table.names) > MOST_COLUMNS:
         message = f"{source} has over {MOST_COLUMNS:,} columns"
         raise TooLarge(message, len(table.names), MOST_COLUMNS)
-    if not keep_empty_rows:
-        table.frames = _without_empty_rows(table.frames)
+    table.frames = _data_rows(table, table.frames, keep_empty_rows)
     return table

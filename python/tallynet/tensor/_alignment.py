@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tallynet.errors import ModelError
-from tallynet.tensor import SparseTensor
 from tallynet.tensor._axes import Axes, Numbered
+from tallynet.tensor._sparse import SparseTensor
 
 Indices = NDArray[np.int64]
 
 
 def _has_names(axes: Axes) -> bool:
-    return not all(re.fullmatch("mode[0-9]+", mode) for mode in axes.modes)
+    """The modes of an array, or of a table without a header, are only numbered."""
+    return not all(re.fullmatch("(mode)?[0-9]+", mode) for mode in axes.modes)
 
 
 def _are_alike(ours: Axes, theirs: Axes) -> bool:
@@ -69,17 +70,19 @@ def cells_of(ours: Axes, tensor: SparseTensor, *, unseen: bool = False) -> NDArr
     return np.column_stack(columns)
 
 
-def on_axes(ours: Axes, tensor: SparseTensor) -> SparseTensor:
-    """The same counts under our modes and labels."""
+def on_axes(ours: Axes, tensor: SparseTensor, *, drop_unseen: bool = False) -> SparseTensor:
+    """The same counts under our modes and labels. A label that we lack is an error by default."""
     if _are_alike(ours, tensor.axes):
         return tensor
-    return SparseTensor._on(ours, cells_of(ours, tensor), tensor.values)
+    cells = cells_of(ours, tensor, unseen=drop_unseen)
+    seen = (cells >= 0).all(axis=1)
+    return SparseTensor._on(ours, cells[seen], tensor.values[seen])
 
 
 def extended(
     ours: Axes, tensor: SparseTensor, along: int | None
 ) -> tuple[SparseTensor, list[Indices]]:
-    """The counts under our labels followed by their new ones, and where each mode's slices went.
+    """The counts under our labels followed by their new ones, and the index of each of theirs.
 
     In the mode `along`, unlabelled slices are all new unless there are as many as ours.
     """
