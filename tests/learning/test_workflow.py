@@ -147,6 +147,32 @@ def test_cross_validation_predicts_each_row_from_the_other_folds(tmp_path):
     assert checked.plot(tmp_path / "calibration.png").axes[0].get_legend() is not None
 
 
+def test_counted_rows_are_checked_as_the_cases_that_they_stand_for(pumps):
+    frame = pumps[["noise", "broken"]].dropna()
+    net = tn.learn_structure(frame).network
+    plain = tn.cross_validate(net, frame, "broken")
+    counted = tn.cross_validate(net, frame.value_counts().reset_index(), "broken")
+    assert counted.confusion.equals(plain.confusion)
+    assert counted.log_loss == pytest.approx(plain.log_loss, abs=0.01)
+    assert counted.to_frame()["weight"].sum() == len(frame)
+
+
+def test_a_folds_own_network_takes_the_columns_by_name(pumps):
+    frame = pumps[["noise", "broken"]].dropna()
+    net = tn.learn_structure(frame[["broken", "noise"]]).network
+    start = tn.Network()
+    start.add("broken", tn.Bernoulli(0.5), ["yes", "no"])
+    expected = tn.cross_validate(net, frame, "broken").probabilities
+    for learn in (True, {"start": start}):
+        checked = tn.cross_validate(net, frame, "broken", learn=learn, max_iterations=9)
+        assert_allclose(checked.probabilities, expected, atol=0.01)
+
+
+def test_a_rounded_negative_zero_is_zero():
+    learned = tn.learn_structure({"change": ["-0.0", "0.0", "1.0", "-1.0"]})
+    assert learned.network.states("change") == ["-1", "0", "1"]
+
+
 def test_arcs_learned_in_each_fold_do_not_flatter_noise():
     frame = pd.DataFrame(np.random.default_rng(1).integers(2, size=(40, 60))).add_prefix("x")
     net = tn.learn_structure(frame, effort=0).network

@@ -15,7 +15,8 @@ from tallynet._support.tables import Table, numbers
 from tallynet.errors import ModelError
 from tallynet.learning._variables import is_numeric, whole_frame
 from tallynet.network._arguments import listed
-from tallynet.network.cases._tables import Weights, case_table
+from tallynet.network.cases._tables import case_table
+from tallynet.network.cases._weights import Weights
 
 _MOST_BINS = 10_000
 
@@ -93,7 +94,9 @@ def _continuous(table: Table, frame: pd.DataFrame, bins: int) -> Iterable[int]:
 
 def _numbers_the_rows(column: pd.Series[Any]) -> bool:
     """Whether the column counts up by one, as an id does. Its bins would mean nothing."""
-    return bool((pd.to_numeric(column, errors="coerce").diff().iloc[1:] == 1).fillna(False).all())
+    # A look at the first rows spares converting a long column of text.
+    steps = (pd.to_numeric(part, errors="coerce").diff() for part in (column.iloc[:100], column))
+    return all((step.iloc[1:] == 1).fillna(False).all() for step in steps)
 
 
 def _given_cuts(name: object, given: Iterable[float]) -> NDArray[np.float64]:
@@ -120,11 +123,14 @@ def _cuts(values: NDArray[np.float64], bins: int, method: str) -> NDArray[np.flo
 
 
 def _equal_shares(values: NDArray[np.float64], bins: int) -> NDArray[np.float64]:
-    """A value that fills more than its share gets one bin, and the rest share the others."""
+    """Cuts at the quantiles, except that a value too common for one bin still gets just one.
+
+    With 90% zeros and three bins, the zeros get one, and the other 10% share two.
+    """
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) <= bins:
         return levels
-    # For each number of such values, the share of a bin if the rest were spread evenly.
+    # shares[n] is the size of a bin if the n commonest values each have one to themselves.
     greatest = np.sort(counts)[::-1][:bins]
     shares = (len(values) - np.cumsum(greatest) + greatest) / np.arange(bins, 0, -1)
     share = shares[np.argmax(greatest <= shares)]
@@ -135,7 +141,7 @@ def _equal_shares(values: NDArray[np.float64], bins: int) -> NDArray[np.float64]
 
 
 def _rounded(cut: float, values: NDArray[np.float64], most_moved: float) -> float:
-    """The cut in few digits, but at least three, so that a state's name is easy to read."""
+    """The cut in three digits, for a readable name, or in more if too many rows change bins."""
     for digits in range(3, 17):
         short = float(f"{cut:.{digits}g}")
         before, after = np.searchsorted(values, [cut, short], side="right")

@@ -21,9 +21,12 @@ if TYPE_CHECKING:
 _MOST_STATES_SHOWN = 10
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class CrossValidation:
-    """Each array has an item for each row that has the target and some weight."""
+    """Each array has an item for each row that has the target and some weight.
+
+    A row that stands for several cases has one for each fold that got some of them.
+    """
 
     target: str
     states: list[str]
@@ -87,6 +90,8 @@ class CrossValidation:
         frame.insert(0, "predicted", states[self.probabilities.argmax(axis=1)])
         frame.insert(0, "actual", states[self.actual])
         frame.insert(0, "fold", self.folds)
+        if (self.weights != 1).any():
+            frame.insert(1, "weight", self.weights)
         return frame
 
     def plot(self, path: FilePath | None = None, ax: Axes | None = None) -> Figure:

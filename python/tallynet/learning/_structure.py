@@ -17,8 +17,8 @@ from tallynet._support.progress import Progress
 from tallynet._support.views import listing
 from tallynet.errors import ModelError, TooLarge
 from tallynet.learning._variables import read_variables, warn_of_oddities
-from tallynet.network import Network
 from tallynet.network._arguments import listed
+from tallynet.network._network import Network, network_of
 from tallynet.network.cases._tables import case_table
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def learn_structure(
         return positions[str(name)]
 
     def arcs(what: str, pairs: Arcs) -> list[tuple[int, int]]:
-        ends = [[] if isinstance(pair, set | frozenset) else listed(pair) for pair in listed(pairs)]
+        ends = [[] if isinstance(pair, Set) else listed(pair) for pair in listed(pairs)]
         if any(len(pair) != 2 for pair in ends):
             raise ModelError(f"{what} must be a list of (parent, child) pairs, not {pairs!r}")
         return [(position(parent), position(child)) for parent, child in ends]
@@ -140,7 +140,7 @@ def learn_structure(
         threads=threads,
         progress=progress,
     )
-    return LearnedStructure(Network()._with_core(core), reached, timed_out)
+    return LearnedStructure(network_of(core), reached, timed_out)
 
 
 def _arcs_of(network: Network) -> list[tuple[str, str]]:

@@ -1,14 +1,13 @@
 """Cross-validation: fit on some rows, and predict one variable on the others."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tallynet import _core
 from tallynet._support.arguments import check_progress, whole
 from tallynet._support.progress import Progress
 from tallynet.errors import EvidenceError, ImpossibleEvidence, ModelError
@@ -16,7 +15,7 @@ from tallynet.learning._scores import CrossValidation
 from tallynet.learning._structure import learn_structure
 from tallynet.network import Network
 from tallynet.network.cases._rows import Cases
-from tallynet.network.cases._tables import case_chunks
+from tallynet.network.cases._weights import case_chunks
 
 
 def cross_validate(
@@ -50,98 +49,85 @@ def cross_validate(
         raise ModelError(f"learn must be True, False or a dict of options, not {learn!r}")
     check_progress(progress)
     report = progress or (lambda *_: None)
-    variable = net.core.index(target)
-    reading = {"weights": weights, "carry": carry, "separator": separator, "encoding": encoding}
-    table = _joined(list(case_chunks(net.core, cases, **reading)))
-    if variable not in table.variables:
+    target, states = net.core.name(net.core.index(target)), net.states(target)
+    table = _joined(list(case_chunks(net.core, cases, weights, carry, separator, encoding)))
+    frame = _frame_of(net, table)
+    if target not in frame:
         raise EvidenceError(f"the cases have no column for the target {target!r}")
-    actual = table.states[table.variables.index(variable)].astype(np.intp)
-    row_weights = np.ones(len(actual)) if table.weights is None else table.weights
-    fold_of = _folds(np.where(row_weights > 0, actual, -1), whole("folds", folds, least=2), seed)
+    actual = np.asarray(frame[target].cat.codes, np.intp)
+    row_weights = np.ones(table.rows) if table.weights is None else table.weights
+    held_out = _held_out(actual, row_weights, whole("folds", folds, least=2), seed)
 
-    probabilities = np.zeros((len(actual), net.core.size(variable)))
-    for fold in range(folds):
-        common: dict[str, Any] = {"seed": seed, "threads": threads, "memory": memory}
-        common["progress"] = lambda *_, done=fold: report("folds", done, folds)
-        training = table._replace(weights=np.where(fold_of == fold, 0, row_weights))
+    scored = []
+    for fold, held in enumerate(held_out):
+        common: dict[str, Any] = {"threads": threads, "memory": memory}
+        training: dict[str, Any] = common | {"weights": row_weights - held, "seed": seed}
+        training["progress"] = lambda *_, done=fold: report("folds", done, folds)
         model = net
         if learn is not False:
             options = {"prior": fitting.get("prior", 1)} | ({} if learn is True else dict(learn))
-            model = _learned(net, training, common | options)
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                model = learn_structure(frame, **training | options).network
+        known = frame[[name for name in frame if name in model]]  # `learn` may ignore some.
         if learn is False or set(fitting) - {"prior"}:
-            model = model._fit_chunks([training], **common, **fitting).network
-        rows = np.flatnonzero(fold_of == fold)
-        probabilities[rows] = _predict(model, net, table, rows, variable, threads, memory)
+            model = model.fit(known, **training, **fitting).network
+        rows = np.flatnonzero(held)
+        found = model.infer_batch(known.iloc[rows].drop(columns=target), target, **common)
+        if found.impossible.any():
+            raise ImpossibleEvidence(
+                f"{table.place(rows[found.impossible][0])}: this case is impossible under the "
+                "network fitted to the other folds; with a prior above 0 only the network's own "
+                "zeros rule a case out"
+            )
+        probabilities = found[target][:, [*map(model.states(target).index, states)]]
+        scored.append((rows, np.full(len(rows), fold), held[rows], actual[rows], probabilities))
         report("folds", fold + 1, folds)
-    rows = np.flatnonzero(fold_of >= 0)
-    scored = fold_of[rows], row_weights[rows], actual[rows], probabilities[rows]
-    return CrossValidation(net.core.name(variable), net.states(target), rows, *scored)
+    columns = [np.concatenate(parts) for parts in zip(*scored, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    return CrossValidation(target, states, *(column[order] for column in columns))
 
 
 def _joined(chunks: list[Cases]) -> Cases:
     if not chunks:
         raise EvidenceError("there are no cases")
-    starts = np.cumsum([0, *(chunk.states.shape[1] for chunk in chunks)])
     weights = [chunk.weights for chunk in chunks if chunk.weights is not None]
     return chunks[0]._replace(
         states=np.hstack([chunk.states for chunk in chunks]),
+        row_labels=chunks[0].row_labels.append([chunk.row_labels for chunk in chunks[1:]]),
         weights=np.concatenate(weights) if weights else None,
-        place=_Places(starts, [chunk.place for chunk in chunks]),
     )
 
 
-class _Places:
-    """Names a row of several chunks."""
-
-    def __init__(self, starts: NDArray[np.intp], places: list[Any]) -> None:
-        self._starts, self._places = starts, places
-
-    def __call__(self, row: int) -> str:
-        chunk = int(np.searchsorted(self._starts, row, side="right")) - 1
-        return str(self._places[chunk](row - int(self._starts[chunk])))
-
-
-def _folds(actual: NDArray[np.intp], folds: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold, or -1 if it lacks the target."""
-    rows = np.random.default_rng(whole("seed", seed, 64)).permutation(np.flatnonzero(actual >= 0))
-    if len(rows) < folds:
-        raise EvidenceError(f"{folds} folds need as many rows with the target, not {len(rows)}")
-    fold_of = np.full(len(actual), -1)
-    fold_of[rows[np.argsort(actual[rows], kind="stable")]] = np.arange(len(rows)) % folds
-    return fold_of
-
-
-def _learned(net: Network, training: Cases, options: dict[str, Any]) -> Network:
-    """Categorical columns keep the states that occur only in the fold left out."""
+def _frame_of(net: Network, table: Cases) -> pd.DataFrame:
+    """The columns are categorical, so that a fold's network has the states that it never saw."""
     core = net.core
     columns = {
         core.name(variable): pd.Categorical.from_codes(rows, pd.Index(core.states(variable)))
-        for variable, rows in zip(training.variables, training.states, strict=True)
+        for variable, rows in zip(table.variables, table.states, strict=True)
     }
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return learn_structure(columns, weights=training.weights, **options).network
+    # A named index would be read as a further column.
+    return pd.DataFrame(columns, table.row_labels.set_names([None] * table.row_labels.nlevels))
 
 
-def _predict(
-    model: Network,
-    net: Network,
-    table: Cases,
-    rows: NDArray[np.intp],
-    target: int,
-    threads: int | None,
-    memory: float | None,
-) -> NDArray[np.float64]:
-    """`table` and `target` number the variables as `net` does."""
-    names = [net.core.name(variable) for variable in table.variables]
-    given = [at for at, name in enumerate(names) if name in model and table.variables[at] != target]
-    variables = [model.core.index(names[at]) for at in given]
-    query = _core.Query(model.core, None, [net.core.name(target)], "tally", memory, threads, None)
-    _, (probabilities,), log_evidence, _ = query.infer_batch(
-        variables, table.states[:, rows][given]
-    )
-    if len(impossible := rows[np.isneginf(log_evidence)]):
-        raise ImpossibleEvidence(
-            f"{table.place(int(impossible[0]))}: this case is impossible under the network fitted "
-            "to the other folds; with a prior above 0 only the network's own zeros rule a case out"
-        )
-    return probabilities
+def _held_out(
+    actual: NDArray[np.intp], weights: NDArray[np.float64], folds: int, seed: int
+) -> Iterator[NDArray[np.float64]]:
+    """For each fold, how much of each row's weight it holds.
+
+    A row that stands for several cases is split, and each case falls into a random fold. Kept
+    whole, it would be tested on a network that never saw a case like it.
+    """
+    rng = np.random.default_rng(whole("seed", seed, 64))
+    is_scored = (actual >= 0) & (weights > 0)
+    are_counts = (weights % 1 == 0).all() and weights.sum() < 2**53
+    to_split = np.where(is_scored & (weights > 1) & are_counts, weights, 0).astype(np.int64)
+    single = rng.permutation(np.flatnonzero(is_scored & (to_split == 0)))
+    if (count := len(single) + to_split.sum()) < folds:
+        raise EvidenceError(f"{folds} folds need as many rows with the target, not {count}")
+    single = single[np.argsort(actual[single], kind="stable")]
+    for fold in range(folds):
+        drawn = rng.binomial(to_split, 1 / (folds - fold))
+        to_split -= drawn
+        held = drawn.astype(float)
+        held[single[fold::folds]] = weights[single[fold::folds]]
+        yield held

@@ -19,7 +19,8 @@ from tallynet._support.tables import Table
 from tallynet._support.views import listing
 from tallynet.network import Network
 from tallynet.network._arguments import listed
-from tallynet.network.cases._tables import CaseReader, Weights
+from tallynet.network.cases._tables import CaseReader
+from tallynet.network.cases._weights import Weights
 
 # The days of a month are still states, but ages are measurements.
 _MOST_NUMBERS = 32
@@ -61,7 +62,8 @@ def _state_name(value: object) -> str | None:
         return None
     name = as_labels([value])[0]
     # A gap turns a column of whole numbers into floats, which files then spell as 1.0.
-    return name.partition(".")[0] if re.fullmatch(r"-?\d+\.0", name) else name
+    name = name.removesuffix(".0") if re.fullmatch(r"-?\d+\.0", name) else name
+    return "0" if name == "-0" else name  # Rounding -0.2 gives -0.0.
 
 
 def _in_order(names: set[str]) -> list[str]:
@@ -80,7 +82,7 @@ def _category_name(value: object) -> str | None:
     return (as_labels([value])[0] or None) if isinstance(value, str) else _state_name(value)
 
 
-def _fault(values: Sequence[object], rows: int, declared: bool) -> str | None:
+def _why_no_variable(values: Sequence[object], rows: int, declared: bool) -> str | None:
     """Why a column with these distinct values in so many rows cannot be a variable."""
     count, most = len(values), _core.MOST_LEARNED_STATES
     like_id = rows >= _LEAST_ID_ROWS and 0.9 * rows < count <= rows
@@ -122,7 +124,7 @@ def _variable_of(table: Table, column: pd.Series[Any], weight: float) -> Variabl
         raise refuse("is empty; ")
     if not name.strip():
         raise refuse("has no name; give it one, or ")
-    if fault := _fault(states, round(filled * weight), declared):
+    if fault := _why_no_variable(states, round(filled * weight), declared):
         raise refuse(fault)
     if not declared:
         states = _in_order(set(states))
@@ -141,7 +143,7 @@ def read_variables(
     left_out = {*map(table.position, listed(ignore))}
     counted = Weights(table, weights, [*known, *(table.names[at] for at in left_out)])
     counts = counted.of(frame)
-    counted.check_all_used()
+    counted.finish()
 
     found: dict[int, Variable] = {}
     if start is not None:

@@ -1,4 +1,4 @@
-"""The results of plans, joint posteriors, explanations, samples and gradients."""
+"""The results of plans, joint posteriors, explanations, samples, gradients and `compress`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tallynet import _core
 from tallynet._support.views import listing
 from tallynet.network._potential import Potential
-from tallynet.network._results import ByVariable, Stats
+from tallynet.network._results import ByVariable, Net, Stats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,13 +86,13 @@ class Explanation:
         return pd.DataFrame(list(self.assignment.items()), columns=["variable", "state"])
 
 
-class Samples(ByVariable["NDArray[np.int32]"]):
+class Samples(ByVariable[NDArray[np.int32]]):
     """`samples[name]` holds, for each draw, the position of the variable's state.
 
     `approximate` draws come from Markov chains, and `converged` says whether those agreed.
     """
 
-    approximate = False
+    approximate = False  # Pickles from 0.1.0 lack these two.
     converged = True
 
     def __init__(
@@ -149,7 +149,7 @@ class Gradient(Mapping[Any, dict[str, Any]]):
 
     @cached_property
     def derivatives(self) -> dict[Any, dict[str, Any]]:
-        """Made when first read, since that takes longer than a small query does."""
+        """Built on first use, because building the dicts takes longer than a small query."""
         factors = self._found.lists()
         keys = range(len(factors)) if self._names is None else self._names.names()
         derivatives: dict[Any, dict[str, Any]] = {}
@@ -199,3 +199,13 @@ class Gradient(Mapping[Any, dict[str, Any]]):
             entry=pd.Series([entry for _, values in arrays for entry in entries_of(values.shape)]),
             derivative=np.concatenate([[], *(values.ravel() for _, values in arrays)]),
         )
+
+
+@dataclass(frozen=True)
+class Compression(Generic[Net]):
+    """A network with gates in the place of tables, and the error that this brings."""
+
+    network: Net
+    largest_error: float  # Of any entry.
+    probability_error: float  # No event's probability changes by more.
+    errors: dict[str, float] = field(repr=False)  # The largest in each table that was replaced.

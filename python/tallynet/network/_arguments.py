@@ -11,7 +11,7 @@ Parent = str | tuple[str, Any]
 
 Parents = Iterable[Parent]
 
-_SETS = (set, frozenset)
+SETS = (set, frozenset)
 
 
 def listed(items: Iterable[Any]) -> list[Any]:
@@ -25,7 +25,7 @@ def listed(items: Iterable[Any]) -> list[Any]:
 
 def check_order(items: object, what: str) -> None:
     """Refuses a set, whose order changes from run to run, where the order gives numbers meaning."""
-    if isinstance(items, _SETS) and len(items) > 1:
+    if isinstance(items, SETS) and len(items) > 1:
         raise TypeError(f"{what} need an order, so give a list, not a set")
 
 
@@ -47,7 +47,7 @@ def state_names(states: Iterable[object]) -> list[str]:
     return names
 
 
-def mention(parent: Parent) -> tuple[str, Any]:
+def parent_and_state(parent: Parent) -> tuple[str, Any]:
     """A parent as (name, counted state or None)."""
     if isinstance(parent, str):
         return parent, None

@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tallynet import _core
-from tallynet._support.columns import is_table
 from tallynet._support.executors import Executor, map_tasks
 from tallynet._support.progress import Progress
 from tallynet._support.views import escaped, html_table, listing
-from tallynet.network._arguments import listed
+from tallynet.errors import EvidenceError
 from tallynet.network._results import ByVariable, Figures, Stats
 from tallynet.network._spread import Job
-from tallynet.network.cases._rows import Cases, States, encode_dicts
+from tallynet.network.cases._rows import Cases, States
 
 if TYPE_CHECKING:
     import pandas as pd
-    from numpy.typing import NDArray
 
-Answer = tuple[list[int], list["NDArray[np.float64]"], "NDArray[np.float64]", Figures]
+BatchAnswer = tuple[list[int], list[NDArray[np.float64]], NDArray[np.float64], Figures]
+"""As the core gives them: the targets, a table for each, the log evidence, and the stats."""
 
 _TASKS = 32
 _MOST_TASK_ROWS = 1 << 14
 
 
-class BatchPosterior(ByVariable["NDArray[np.float64]"]):
+class BatchPosterior(ByVariable[NDArray[np.float64]]):
     """`result[name]` is rows x states, and `log_evidence` has an entry for each row.
 
     An impossible row has NaN posteriors and a log evidence of minus infinity.
     """
 
-    def __init__(self, core: _core.Model, answer: Answer, cases: Cases) -> None:
+    def __init__(self, core: _core.Model, answer: BatchAnswer, cases: Cases) -> None:
         self._targets, self._tables, self.log_evidence, figures = answer
         self._core = core
         self.stats = Stats(*figures)
@@ -60,11 +58,10 @@ class BatchPosterior(ByVariable["NDArray[np.float64]"]):
         """The extra columns, then 'variable=state' columns, 'log_evidence' and 'impossible'."""
         import pandas as pd
 
-        frame = answer_frame(self._core, self._targets, self._tables, self.log_evidence)
         extra = [
             pd.Series(getattr(cells, "array", cells), name=label) for label, cells in self._extra
         ]
-        frame = pd.concat([*extra, frame], axis=1)
+        frame = answer_frame(self._core, self._targets, self._tables, self.log_evidence, extra)
         return frame if self._row_labels is None else frame.set_axis(self._row_labels)
 
     def _summary(self) -> str:
@@ -88,6 +85,7 @@ def answer_frame(
     targets: Sequence[int],
     tables: list[NDArray[np.float64]],
     log_evidence: NDArray[np.float64],
+    extra: list[pd.Series[Any]],
 ) -> pd.DataFrame:
     import pandas as pd
 
@@ -95,70 +93,40 @@ def answer_frame(
     numbers = np.column_stack([*tables, log_evidence])
     frame = pd.DataFrame(numbers, columns=[*names, "log_evidence"], copy=False)
     frame["impossible"] = np.isneginf(log_evidence)
-    return frame
+    for column in extra:
+        if column.name in frame.columns:
+            raise EvidenceError(
+                f"the cases have a column {column.name!r}, and so has the result; "
+                "rename or drop that of the cases"
+            )
+    return pd.concat([*extra, frame], axis=1)
 
 
-def encode_table(
-    core: _core.Model,
-    cases: Any,
-    carry: Any = (),
-    separator: str | None = None,
-    encoding: str = "utf-8",
-    are_steps: bool = False,
-) -> Cases:
-    """All the rows of a table, a file, a mapping of columns or a list of dicts.
-
-    With `are_steps`, a row that is skipped would shift all later ones in time.
-    """
-    carried = {*map(str, listed(carry))}
-    if not isinstance(cases, str | os.PathLike | Mapping) and not is_table(cases):
-        return encode_dicts(core, cases, carried)
-    from tallynet.network.cases._tables import CaseReader, case_table
-
-    is_file = isinstance(cases, str | os.PathLike)
-    table = case_table(cases, core.names() if is_file else (), separator, encoding)
-    reader = CaseReader(core, replace(table, frames=[table.whole()]), carried)
-    found = reader.encode(next(iter(reader)))
-    if are_steps and table.is_text and len(table.names) == 1:
-        lines = np.append(table.header_line, found.row_labels)
-        for line in lines[:-1][np.diff(lines) > 1][:1]:
-            cause = "is this blank line a step? If so write NA in it, and if not delete it"
-            raise table.fault(cause, line + 1)
-    if is_file:  # The index held the lines of the file.
-        extra = [(label, cells.reset_index(drop=True)) for label, cells in found.extra]
-        return found._replace(extra=extra, row_labels=None)
-    if isinstance(cases, Mapping):  # A list comes back as a list.
-        extra = [(k, c if hasattr(cases[k], "dtype") else c.tolist()) for k, c in found.extra]
-        return found._replace(extra=extra)
-    return found
-
-
-class Piece(NamedTuple):
+class BatchTask(NamedTuple):
     """Some rows, as a task."""
 
     job: Job
     states: States
 
 
-def infer_piece(piece: Piece) -> Answer:
+def run_batch_task(piece: BatchTask) -> BatchAnswer:
     return piece.job.query().infer_batch(*piece.states)
 
 
 def infer_cases(
-    core: _core.Model,
     query: _core.Query,
     cases: Cases,
     job: Job | None,
     executor: Executor | None,
     progress: Progress | None,
 ) -> BatchPosterior:
-    rows = cases.rows
+    core, rows = query.variables(), cases.rows
     if job is None or rows == 0:
         return BatchPosterior(core, query.infer_batch(*cases.part(0, rows)), cases)
     step = min(-(-rows // _TASKS), _MOST_TASK_ROWS)
-    pieces = (Piece(job, cases.part(at, at + step)) for at in range(0, rows, step))
+    tasks = (BatchTask(job, cases.part(at, at + step)) for at in range(0, rows, step))
     answers = []
-    for answer in map_tasks(executor, infer_piece, pieces):
+    for answer in map_tasks(executor, run_batch_task, tasks):
         answers.append(answer)
         if progress is not None:
             progress("cases", min(len(answers) * step, rows), rows)

@@ -1,6 +1,6 @@
 """What a query accepts as evidence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from typing import Any
 
@@ -19,13 +19,21 @@ Evidence = NamedEvidence | tuple[NDArray[np.integer[Any]], NDArray[np.integer[An
 """Evidence by name, or the positions of the observed variables and those of their states."""
 
 
-def findings(evidence: NamedEvidence) -> Iterable[tuple[Any, Any]]:
+def findings(evidence: NamedEvidence | None) -> dict[Any, Any]:
+    if evidence is None:
+        return {}
     if not hasattr(evidence, "items"):
         raise EvidenceError(f"expected a mapping from variables to their states, not {evidence!r}")
-    pairs = list(evidence.items())
-    if len(dict(pairs)) < len(pairs):  # The index of a Series may repeat.
+    found = dict(evidence.items())
+    if len(found) < len(evidence):  # The index of a Series may repeat.
         raise EvidenceError("a variable is named twice")
-    return pairs
+    return found
+
+
+def variable_and_state(argument: str, given: object) -> tuple[str, object]:
+    if not (isinstance(given, tuple | list) and len(given) == 2):
+        raise EvidenceError(f"`{argument}` must be a (variable, state) pair, not {given!r}")
+    return given[0], given[1]
 
 
 class Likelihood:

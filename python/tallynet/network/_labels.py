@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.views import listing
-
-_SETS = (set, frozenset)
+from tallynet.network._arguments import SETS
 
 
 @dataclass
@@ -43,6 +42,7 @@ class _Level(NamedTuple):
 
 
 def has_labels(values: object) -> bool:
+    """Whether this is or holds a dict, a Series, a frame, an xarray or a named tuple."""
     if type(values) is list or type(values) is tuple:
         if not values or isinstance(values[0], float):
             return False
@@ -65,7 +65,7 @@ def _are_named(rows: Iterable[object]) -> bool:
 
 def is_plain(values: object) -> bool:
     """Whether the numbers are in order and have no labels."""
-    return type(values) is np.ndarray or not (has_labels(values) or isinstance(values, _SETS))
+    return type(values) is np.ndarray or not (has_labels(values) or isinstance(values, SETS))
 
 
 def by_label(
@@ -99,7 +99,8 @@ def by_label(
 
 
 def _of_shape(values: Any, axes: Sequence[Axis], what: str) -> NDArray[np.float64]:
-    if isinstance(values, _SETS):
+    """Numbers without labels, checked against the lengths of the axes."""
+    if isinstance(values, SETS):
         raise TypeError(f"{what} needs an order or labels, so give a list or a dict, not a set")
     array = np.asarray(values, dtype=float)
     free = array.shape[-1] if array.ndim else 2
@@ -179,22 +180,25 @@ def _in_order_of_axes(
     spare = [level for level in levels if not any(level is other for other in matched.values())]
     ordered = [matched.get(name) or spare.pop(0) for name in names]
     # pandas itself calls the levels of a crosstab of arrays row_0, row_1 and col_0.
-    strangers = [
+    foreign = [
         str(level.name)
         for level, axis in zip(ordered, axes, strict=True)
         if level.name is not None and axis.name not in matched and not axis.may_omit
         if not str(level.name).startswith(("row_", "col_"))
     ]
-    if len(strangers) > 1 or any(map(is_variable, strangers)):
+    if len(foreign) > 1 or any(map(is_variable, foreign)):
         raise ValueError(
-            f"{what} is labelled by {listing([*map(repr, strangers)])} but is over "
+            f"{what} is labelled by {listing([*map(repr, foreign)])} but is over "
             f"{listing([*map(repr, names)])}; rename its levels with rename_axis"
         )
     return ordered
 
 
-def _states_of(labels: Iterable[Any]) -> _core.States:
-    """Numbers, Booleans and intervals rise, since value_counts would order them by frequency."""
+def _states_named_by(labels: Iterable[Any]) -> _core.States:
+    """The states that labels name. Words keep their order.
+
+    Numbers, Booleans and intervals are sorted, because value_counts orders them by frequency.
+    """
     distinct = list(labels)
     if not any(isinstance(label, str) for label in distinct):
         distinct.sort()
@@ -207,7 +211,7 @@ def _positions(level: _Level, axis: Axis, what: str) -> tuple[NDArray[np.intp], 
     """Where each number goes along an axis, and the length of the axis."""
     plain = [label for label in level.labels if isinstance(label, _Unlabelled)]
     if axis.states is None and not plain:
-        axis.states = _states_of(level.labels)
+        axis.states = _states_named_by(level.labels)
     states = axis.states
     size = plain[0].length if states is None else len(states)
 
@@ -235,6 +239,8 @@ def _filled(
     axes: Sequence[Axis],
     what: str,
 ) -> NDArray[np.float64]:
+    """The array of these numbers. Refuses an entry that is given twice, or needed and missing."""
+
     def spelled(kept: Sequence[int], place: int) -> str:
         parts = []
         for at, state in zip(kept, np.unravel_index(place, [shape[k] for k in kept]), strict=True):

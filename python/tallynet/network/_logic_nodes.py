@@ -4,12 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tallynet import _core
-from tallynet.network._arguments import Parent, Parents, checked_name, listed, mention, pairs
-from tallynet.network._nodes import Draft, NodeKind, Numbers
+from tallynet._support.columns import NUMBER
+from tallynet.network._arguments import (
+    Parent,
+    Parents,
+    checked_name,
+    listed,
+    pairs,
+    parent_and_state,
+)
+from tallynet.network._nodes import NodeDraft, NodeKind, Numbers
 
 
 @dataclass
@@ -17,9 +22,9 @@ class _Logic(NodeKind):
     parents: Parents
     _kind: ClassVar[_core.GateKind]
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         return _core.Kind.logic(
-            draft.core, self._kind, [*map(mention, listed(self.parents))], [], 0.0
+            draft.core, self._kind, [*map(parent_and_state, listed(self.parents))], [], 0.0
         )
 
 
@@ -41,8 +46,10 @@ class Not(NodeKind):
 
     parent: Parent
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
-        return _core.Kind.logic(draft.core, _core.GateKind.Not, [mention(self.parent)], [], 0.0)
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
+        return _core.Kind.logic(
+            draft.core, _core.GateKind.Not, [parent_and_state(self.parent)], [], 0.0
+        )
 
 
 @dataclass
@@ -51,9 +58,9 @@ class _NoisyLogic(NodeKind):
     leak: float = 0.0
     _kind: ClassVar[_core.GateKind]
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         links = pairs(self.links, "the links")
-        parents = [mention(parent) for parent, _ in links]
+        parents = [parent_and_state(parent) for parent, _ in links]
         chances = [float(link) for _, link in links]
         return _core.Kind.logic(draft.core, self._kind, parents, chances, float(self.leak))
 
@@ -76,12 +83,12 @@ class _Graded(NodeKind):
     leak: Numbers | None = None
     _kind: ClassVar[_core.GateKind]
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         def rows(values: Numbers, parents: list[str], what: str) -> list[float]:
             were_named = draft.states is not None
             array = draft.distributions(values, [*map(draft.axis, parents)], what)
             if not were_named and draft.states is not None:
-                self._check_grades(array, draft.states.names())
+                _check_grades(draft.states.names())
             if draft.states is None:  # The other links must be as wide.
                 draft.states = _core.States(array.shape[-1])
             return list(array.ravel().tolist())
@@ -93,24 +100,21 @@ class _Graded(NodeKind):
         leak = [] if self.leak is None else rows(self.leak, [], "the leak")
         return _core.Kind.graded(self._kind, links, leak)
 
-    def _check_grades(self, link: NDArray[np.float64], labels: list[str]) -> None:
-        """Labels may have come in any order, such as a crosstab's alphabetical one.
 
-        A parent usually has a state with no effect, whose row is certain of the weakest grade.
-        """
-        certain = (link == 1).reshape(-1, len(labels)).any(axis=0)
-        weakest = 0 if self._kind == _core.GateKind.NoisyMax else -1
-        if certain.any() and not certain[weakest] and not all(map(str.isdigit, labels)):
-            raise ValueError(
-                f"its labels come in the order {labels}, which makes {labels[weakest]!r} the state "
-                "with no effect; give the order of the grades with states="
-            )
+def _check_grades(labels: list[str]) -> None:
+    """Labels give no order of grades unless they are numbers: a crosstab sorts them by letter."""
+    numbers = [float(label) for label in labels if NUMBER.fullmatch(label)]
+    if len(numbers) < len(labels) or numbers != sorted(numbers):
+        raise ValueError(
+            f"the labels {labels} do not tell the order of the grades; give it with states="
+        )
 
 
 class NoisyMax(_Graded):
     """Each parent proposes a state, and so does the leak; the node takes the last in its order.
 
-    A link is a matrix P(proposed state | the parent's state), and `leak` is one such row.
+    A link is a matrix P(proposed state | the parent's state), and `leak` is one such row. If they
+    are labelled by words, `states` must give the order.
     """
 
     _kind = _core.GateKind.NoisyMax

@@ -9,15 +9,16 @@ from tallynet.network._arguments import listed
 from tallynet.network._evidence import Evidence
 from tallynet.network._notes import Notes
 from tallynet.network._posterior import Posterior
-from tallynet.network._queries import Names, Queries
+from tallynet.network._queries import Names
 from tallynet.network._saving import Saving
+from tallynet.network.modelling._diagnosis import Diagnosis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-class Model(Queries, Saving):
+class Model(Diagnosis, Saving):
     """The base of `Network` and `MarkovNetwork`. `core` is the C++ object."""
 
     __slots__ = ("__weakref__",)
@@ -63,12 +64,12 @@ class Model(Queries, Saving):
         `notes`, and a dashed arrow is a path through nodes that are not shown. The figure is saved
         to `path`, if given.
         """
-        from tallynet.network.plots._graph import plot_graph, refuse_crowd
+        from tallynet.network.plots._graph import check_size, plot_graph
 
         names = list(
             self.notes if variables is None else dict.fromkeys(map(str, listed(variables)))
         )
-        refuse_crowd(len(names))
+        check_size(len(names))
         utilities = dict(self.core.utilities())
         targets = [self.core.name(self.core.index(name)) for name in names if name not in utilities]
         shown = {}

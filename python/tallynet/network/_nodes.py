@@ -17,7 +17,7 @@ Numbers = ArrayLike | Mapping[Any, Any]
 """An array in the order of the states, or a dict, Series or DataFrame labelled by them."""
 
 
-class Draft:
+class NodeDraft:
     """A node in the making. If it has no `states`, labelled numbers give it theirs."""
 
     __slots__ = ("core", "name", "states")
@@ -53,7 +53,7 @@ class NodeKind(ABC):
     on: object = field(default=None, kw_only=True, repr=False)
 
     @abstractmethod
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         """Raises TypeError or ValueError for an argument of the wrong type or shape."""
 
 
@@ -68,7 +68,7 @@ class Bernoulli(NodeKind):
 
     probability: float
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         return _core.Kind.bernoulli(float(self.probability))
 
 
@@ -83,7 +83,7 @@ class Table(NodeKind):
     values: Numbers
     parents: Iterable[str] = ()
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         parents = ordered_parents(self.parents)
         axes = [*map(draft.axis, parents)]
         return _core.Kind.table(draft.distributions(self.values, axes, "the table"), parents)
@@ -98,7 +98,7 @@ class Decision(NodeKind):
 
     parents: Iterable[str] = ()
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         return _core.Kind.decision(ordered_parents(self.parents))
 
 
@@ -113,7 +113,7 @@ class Utility(NodeKind):
     values: Numbers
     parents: Iterable[str] = ()
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         parents, values = ordered_parents(self.parents), self.values
         axes = [*map(draft.axis, parents)]
         sizes = [len(axis.states or ()) for axis in axes]

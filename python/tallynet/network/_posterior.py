@@ -40,7 +40,7 @@ class Posterior(ByVariable[NDArray[np.float64]]):
     `error`.
     """
 
-    _errors: Errors | None = None
+    _errors: Errors | None = None  # Pickles from 0.1.0 lack it.
 
     def __init__(
         self,

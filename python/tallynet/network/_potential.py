@@ -35,8 +35,8 @@ class Potential:
             check_order(variables, "the variables")
             names = [*map(checked_name, listed(variables))]
             named = {name: state_names(given) for name, given in dict(states or {}).items()}
-            if strangers := named.keys() - names:
-                raise ValueError(f"it has no variable {strangers.pop()!r}")
+            if unknown := named.keys() - names:
+                raise ValueError(f"it has no variable {unknown.pop()!r}")
             axes = [
                 Axis(name, _core.States(named[name]) if name in named else None) for name in names
             ]
@@ -79,10 +79,10 @@ class Potential:
         return self._of(self.core.sum_out(names))
 
     def observe(self, evidence: NamedEvidence) -> Potential:
-        """Slices away each variable that is in one state; other evidence weighs its variable."""
+        """Drops each variable that is in one state. A set or a likelihood weighs its entries."""
         core = self.core
         model = _core.Model.of_variables(core.declarations())
-        for name, value in findings(evidence):
+        for name, value in findings(evidence).items():
             variable = model.index(name)
             state, weights = model.finding(variable, value)
             if state < 0:

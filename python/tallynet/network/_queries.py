@@ -7,14 +7,15 @@ from tallynet import _core
 from tallynet._support.arguments import whole
 from tallynet._support.executors import Executor
 from tallynet._support.progress import Progress
-from tallynet.errors import EvidenceError, ModelError
+from tallynet.errors import ModelError
 from tallynet.network import _anytime
 from tallynet.network._answers import Explanation, Gradient, Joint, Plan, Samples
-from tallynet.network._batch import BatchPosterior, encode_table, infer_cases
-from tallynet.network._evidence import Evidence
+from tallynet.network._batch import BatchPosterior, infer_cases
+from tallynet.network._evidence import Evidence, variable_and_state
 from tallynet.network._posterior import Posterior
 from tallynet.network._results import Stats
 from tallynet.network._spread import Job, infer_in_parts
+from tallynet.network.cases._encoding import encode_table
 
 Method = Literal["tally", "moral", "rank-one", "anytime"]
 Names = str | Iterable[str]
@@ -69,7 +70,7 @@ class Queries:
         if executor is None:
             return Posterior(query.variables(), *query.infer())
         job = Job.of(self, query, method, memory, threads, time_limit)
-        return infer_in_parts(query.variables(), query, job, executor, parts, progress)
+        return infer_in_parts(query, job, executor, parts, progress)
 
     def plan(
         self,
@@ -126,7 +127,7 @@ class Queries:
             None if executor is None else Job.of(self, query, "tally", memory, threads, time_limit)
         )
         table = encode_table(self.core, cases, carry, separator, encoding)
-        return infer_cases(query.variables(), query, table, job, executor, progress)
+        return infer_cases(query, table, job, executor, progress)
 
     def joint(
         self,
@@ -244,8 +245,7 @@ class Queries:
         progress: Progress | None = None,
     ) -> Gradient:
         """The derivatives of log P(evidence), or of the posterior of `of` = (variable, state)."""
-        if of is not None and not (isinstance(of, tuple | list) and len(of) == 2):
-            raise EvidenceError(f"`of` must be a (variable, state) pair, not {of!r}")
+        of = None if of is None else variable_and_state("of", of)
         query = _core.Query(
             self.core, evidence, None, "tally", memory, threads, progress, time_limit
         )
@@ -254,7 +254,7 @@ class Queries:
         return Gradient(value, derivatives, Stats(*figures), names)
 
 
-def call_on(
+def exact_query(
     core: _core.Model,
     evidence: Any = None,
     targets: Any = None,

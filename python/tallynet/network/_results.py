@@ -1,13 +1,19 @@
 """What the results of queries share."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tallynet import _core
 from tallynet.errors import EvidenceError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Value = TypeVar("Value")
+Net = TypeVar("Net")
+"""`Network`, for the results that hold one. Importing that class would make a circle."""
 Figures = tuple[float, float, float, float, float, float, bool]
+"""The fields of `Stats`, as the core gives them."""
 
 
 class Stats(NamedTuple):
@@ -87,3 +93,13 @@ class ByVariable(Mapping[str, Value]):
         vars(self).update(state)
         self._core = _core.Model.of_variables(state["_core"])
         self._targets = range(len(self._core))
+
+
+def joint_states(core: _core.Model, variables: Iterable[int]) -> "pd.Index[Any]":
+    """An index with a row for each joint state of these variables, the last varying fastest."""
+    import pandas as pd
+
+    levels = [pd.Index(core.states(variable), name=core.name(variable)) for variable in variables]
+    if len(levels) > 1:
+        return pd.MultiIndex.from_product(levels)
+    return levels[0] if levels else pd.RangeIndex(1)

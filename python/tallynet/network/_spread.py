@@ -58,10 +58,13 @@ def _infer_part(part: _Part) -> Any:
         return None
 
 
-def _cases(
+def _evidence_of_parts(
     core: _core.Model, query: _core.Query, split: list[int]
 ) -> Iterator[tuple[dict[str, Any], float]]:
-    """The evidence of each part, and the log of the likelihoods that its states replace."""
+    """The evidence for each joint state of the `split` variables, and the log of its weight.
+
+    The weight is that of any likelihoods on those variables, which the states replace.
+    """
     findings = query.findings()
     evidence = {
         core.name(variable): Likelihood(weights) if weights else core.state_name(variable, state)
@@ -77,7 +80,6 @@ def _cases(
 
 
 def infer_in_parts(
-    core: _core.Model,
     query: _core.Query,
     job: Job,
     executor: Executor,
@@ -85,11 +87,12 @@ def infer_in_parts(
     progress: Progress | None,
 ) -> Posterior:
     """Observes a few more variables in each of their joint states, and mixes the answers."""
+    core = query.variables()
     if not isinstance(parts, int) or not 1 <= parts <= 1 << 20:
         raise ModelError(f"parts must be a whole number from 1 to 2^20, not {parts!r}")
     # An approximation's parts could have negative weights, so it runs whole.
     split = [] if job.method == "rank-one" else query.split(parts)
-    cases = list(_cases(core, query, split))
+    cases = list(_evidence_of_parts(core, query, split))
     answers = map_tasks(executor, _infer_part, (_Part(job, evidence) for evidence, _ in cases))
     mixed: Posterior | None = None
     for done, ((_, log_weight), answer) in enumerate(zip(cases, answers, strict=True), 1):

@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tallynet import _core
-from tallynet.network._arguments import Parents, check_order, listed, mention, pairs
+from tallynet.network._arguments import Parents, check_order, listed, pairs, parent_and_state
 from tallynet.network._labels import Axis, has_labels
-from tallynet.network._nodes import Draft, NodeKind, Numbers
+from tallynet.network._nodes import NodeDraft, NodeKind, Numbers
 
 Noise = float | Sequence[float] | Mapping[str, float]
 """One probability for all parents, one for each in order, or some by name (the rest are 1)."""
@@ -45,7 +45,7 @@ def _per_parent(noise: Noise, parents: list[tuple[str, Any]], what: str) -> list
     return list(each.ravel().tolist())
 
 
-def _leak(draft: Draft, leak: Any) -> list[float]:
+def _leak(draft: NodeDraft, leak: Any) -> list[float]:
     if leak is None:
         return []
     amounts = None
@@ -63,9 +63,9 @@ def _leak(draft: Draft, leak: Any) -> list[float]:
 
 
 def _with_output(
-    draft: Draft, output: Numbers | None, kind: Callable[[list[float]], _core.Kind]
+    draft: NodeDraft, output: Numbers | None, kind: Callable[[list[float]], _core.Kind]
 ) -> _core.Kind:
-    """The rows of an output go by the totals, which are the states of the node without it."""
+    """Calls `kind` with the output's rows, which go by the states that it has without them."""
     plain = kind([])
     if output is None:
         return plain
@@ -74,15 +74,23 @@ def _with_output(
 
 
 def _count_kind(
-    node: "Count | _Comparison", draft: Draft, count: int = 0, output: Numbers | None = None
+    node: "Count | _Comparison", draft: NodeDraft, count: int = 0, output: Numbers | None = None
 ) -> _core.Kind:
-    parents = [mention(parent) for parent in listed(node.parents)]
+    parents = [parent_and_state(parent) for parent in listed(node.parents)]
     for noise in (node.sensitivity, node.specificity):
         if hasattr(noise, "__len__") and not hasattr(noise, "keys"):
             check_order(node.parents, "parents with a list of noises")
-    hits = _per_parent(node.sensitivity, parents, "the sensitivity")
-    passes = _per_parent(node.specificity, parents, "the specificity")
-    arguments = (draft.core, node._kind, count, parents, hits, passes, _leak(draft, node.leak))
+    sensitivity = _per_parent(node.sensitivity, parents, "the sensitivity")
+    specificity = _per_parent(node.specificity, parents, "the specificity")
+    arguments = (
+        draft.core,
+        node._kind,
+        count,
+        parents,
+        sensitivity,
+        specificity,
+        _leak(draft, node.leak),
+    )
     return _with_output(draft, output, lambda rows: _core.Kind.count(*arguments, rows))
 
 
@@ -102,7 +110,7 @@ class Count(NodeKind):
     output: Numbers | None = None
     _kind: ClassVar[_core.GateKind] = _core.GateKind.Count
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         return _count_kind(self, draft, output=self.output)
 
 
@@ -115,7 +123,7 @@ class _Comparison(NodeKind):
     leak: Numbers | None = None
     _kind: ClassVar[_core.GateKind]
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         return _count_kind(self, draft, _whole(self.count, "the count"))
 
 
@@ -148,10 +156,10 @@ class Sum(NodeKind):
     leak: Numbers | None = None
     output: Numbers | None = None
 
-    def _to_core(self, draft: Draft) -> _core.Kind:
+    def _to_core(self, draft: NodeDraft) -> _core.Kind:
         given = self.terms
         terms = list(given.items()) if hasattr(given, "items") else [(p, 1) for p in listed(given)]
-        parents = [mention(parent) for parent, _ in terms]
+        parents = [parent_and_state(parent) for parent, _ in terms]
         noise = {} if self.noise is None else dict(pairs(self.noise, "the noise"))
         _check_parents(noise, parents, "the noise")
         details = [
@@ -166,7 +174,7 @@ class Sum(NodeKind):
         return _with_output(draft, self.output, lambda rows: _core.Kind.sum(*arguments, rows))
 
 
-def _amounts(draft: Draft, parent: str, term: Any) -> tuple[int, list[int]]:
+def _amounts(draft: NodeDraft, parent: str, term: Any) -> tuple[int, list[int]]:
     """A term's weight, and its amount for each of the parent's states if it gives those."""
     if not isinstance(term, Iterable):
         return _whole(term, "a weight"), []
@@ -178,7 +186,7 @@ def _amounts(draft: Draft, parent: str, term: Any) -> tuple[int, list[int]]:
     return 1, amounts
 
 
-def _misreading(draft: Draft, parent: str, noise: Numbers | None) -> list[float]:
+def _misreading(draft: NodeDraft, parent: str, noise: Numbers | None) -> list[float]:
     if noise is None:
         return []
     real = draft.axis(parent)

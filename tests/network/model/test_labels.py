@@ -225,12 +225,14 @@ def test_the_names_of_totals_must_rise(kind, states):
         net.add("total", kind(parents), states)
 
 
-def test_grades_are_not_taken_from_labels_in_a_doubtful_order():
+@pytest.mark.parametrize("gate", [tn.NoisyMax, tn.NoisyMin])
+def test_only_numbers_tell_the_order_of_grades(gate):
     net = tn.Network()
     net.add("flu", tn.Bernoulli(0.1))
-    link = pd.DataFrame({"high": [0, 0.5], "low": [0, 0.3], "none": [1, 0.2]})
-    with pytest.raises(tn.ModelError, match="states="):
-        net.add("fever", tn.NoisyMax({"flu": link}))
-    net.add("fever", tn.NoisyMax({"flu": link}), ["none", "low", "high"])
-    net.add("chill", tn.NoisyMin({"flu": link}))
-    assert_allclose(net.table("fever"), net.table("chill")[:, ::-1])
+    link = pd.DataFrame({"absent": [1, 0.2], "high": [0, 0.5], "low": [0, 0.3]})
+    for labelled in (link, link.set_axis(["1", "10", "5"], axis=1)):
+        with pytest.raises(tn.ModelError, match="states="):
+            net.add("fever", gate({"flu": labelled}))
+    net.add("fever", gate({"flu": link}), ["absent", "low", "high"])
+    net.add("chill", gate({"flu": link.set_axis([1, 10, 5], axis=1)}))
+    assert_allclose([net.table("fever")[1], net.table("chill")[1]], [[0.2, 0.3, 0.5]] * 2)

@@ -117,3 +117,35 @@ def test_the_commands(tmp_path, capsys):
         "no",
         "yes",
     ]
+
+
+def test_a_markov_network_is_diagnosed_too():
+    rng = np.random.default_rng(0)
+    ring = tn.MarkovNetwork(
+        tn.Potential([*ends], rng.random((2, 2))) for ends in ["ab", "bc", "cd", "da"]
+    )
+    assert ring.independent("a", "c", ["b", "d"])
+    assert not ring.independent("a", "c", "b")
+    pair = ring.joint(["a", "c"], {"b": 1}).probabilities
+    expected = (pair * np.log2(pair / np.outer(pair.sum(axis=1), pair.sum(axis=0)))).sum()
+    assert ring.value_of_information("a", {"b": 1})["c"] == pytest.approx(expected)
+    why = ring.explain(("a", 1), {"b": 1}).to_frame()
+    assert why.loc["b", "without"] == pytest.approx(ring.infer()["a"][1])
+    with pytest.raises(tn.ModelError, match="needs a Bayesian network"):
+        ring.sensitivity(("a", 1))
+
+
+@pytest.mark.parametrize("finding", [tn.Likelihood([1, 2]), {"no", "yes"}])
+def test_an_uncertain_finding_does_not_separate(finding):
+    assert clinic().independent("swab", "pain", {"flu": "yes"})
+    with pytest.raises(tn.EvidenceError, match="in one state"):
+        clinic().independent("swab", "pain", {"flu": finding})
+
+
+def test_a_tornado_has_one_bar_for_each_free_number():
+    net = tn.Network()
+    causes = [net.add(name, tn.Bernoulli(0.1)) for name in "ab"]
+    net.add("y", tn.NoisyOr(dict.fromkeys(causes, 0.7), leak=0.1))
+    (axes,) = net.sensitivity(("y", 1)).plot().axes
+    labels = {label.get_text() for label in axes.get_yticklabels()}
+    assert labels == {"P(a=1)", "P(b=1)", "y: link from a", "y: link from b", "y: leak"}

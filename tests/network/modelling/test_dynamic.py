@@ -145,3 +145,28 @@ def test_a_root_may_repeat_what_the_step_before_saw():
     steps = {"rain before": ["dry", "wet"], "rain": ["wet", "dry"]}
     assert weather().likeliest_path(steps)["rain"].tolist() == ["wet", "dry"]
     assert weather().sample(steps)["rain"].tolist() == ["wet", "dry"]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        {"when": ["30/12/2023", "31/12/2023", "01/01/2024"]},
+        {"when": ["Jan 2024", "Feb 2024", "Apr 2024"]},
+        {"when": ["2024-10-27T02:30+02:00", "2024-10-27T02:10+01:00", "2024-10-27T03:00+01:00"]},
+        {"Day": [9, 10, 11]},
+        {"date": ["1.3.2024", "1.3.2024", "2.3.2024"], "hour": [22, 23, 0]},
+        {"year": [2024] * 3, "month": [1, 2, 3]},
+    ],
+)
+def test_times_of_any_spelling_must_rise_and_not_repeat(times, tmp_path):
+    chain, path = weather(), tmp_path / "log.csv"
+    log = pd.DataFrame({"umbrella": [1, 0, 1], "id": [3000, 2000, 2000], **times})
+    for order, fault in [([0, 1, 2], None), ([2, 1, 0], "do not rise"), ([0, 0, 2], "repeat")]:
+        log.iloc[order].to_csv(path, index=False)
+        for steps in (log.iloc[order], path):
+            if fault is None:
+                assert len(chain.filter(steps)["rain"]) == 3
+            else:
+                with pytest.raises(tn.ModelError, match=f"times {fault}"):
+                    chain.filter(steps)
+    assert len(chain.filter(log[::-1].assign(step=range(3)))["rain"]) == 3

@@ -9,7 +9,7 @@ import pandas as pd
 from tallynet import _core
 from tallynet._support.executors import Executor, map_tasks
 from tallynet._support.progress import Progress
-from tallynet.network._batch import Answer, Piece, answer_frame, infer_piece
+from tallynet.network._batch import BatchAnswer, BatchTask, answer_frame, run_batch_task
 from tallynet.network._spread import Job
 from tallynet.network.cases._rows import States
 from tallynet.network.cases._tables import CaseReader
@@ -33,25 +33,23 @@ class CaseStream:
     ) -> Iterator[pd.DataFrame]:
         waiting: deque[pd.DataFrame] = deque()
         pieces = self._pieces(waiting)
-        answers: Iterator[Answer]
+        answers: Iterator[BatchAnswer]
         if job is None:
             answers = (self._query.infer_batch(*states) for states in pieces)
         else:
-            tasks = (Piece(job, states) for states in pieces)
-            answers = map_tasks(executor, infer_piece, tasks, _PIECES_IN_FLIGHT)
+            tasks = (BatchTask(job, states) for states in pieces)
+            answers = map_tasks(executor, run_batch_task, tasks, _PIECES_IN_FLIGHT)
         for targets, tables, log_evidence, _ in answers:
             self.rows += len(log_evidence)
             self.impossible_rows += int(np.isneginf(log_evidence).sum())
-            found = answer_frame(self._core, targets, tables, log_evidence)
-            yield pd.concat([waiting.popleft().reset_index(drop=True), found], axis=1)
+            extra = [cells for _, cells in waiting.popleft().reset_index(drop=True).items()]
+            yield answer_frame(self._core, targets, tables, log_evidence, extra)
             progress("cases", self.rows, 0)
 
     def _pieces(self, waiting: deque[pd.DataFrame]) -> Iterator[States]:
         """Yields the states of some rows, and queues their extra cells."""
         core, targets = self._core, self._query.targets()
-        width = sum(
-            len(core.states(at)) for at in (range(len(core)) if targets is None else targets)
-        )
+        width = sum(map(core.size, range(len(core)) if targets is None else targets))
         step = max(_NUMBERS_AT_ONCE // (width + 2), 64)
         for frame in self._reader:
             cases = self._reader.encode(frame)

@@ -1,23 +1,21 @@
 """Matches the headers and cells of case tables to variables and states."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.columns import folded, is_gap
 from tallynet.errors import EvidenceError
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
 UNOBSERVED = -1
 ONE_STATE = "a cell must hold one state; for a set of states or a Likelihood, call infer"
+_IF_EXTRA = "If it is an extra column, name it in carry= or --carry"
+_LONGEST_NAME = 1000
 # A column with more distinct values holds measurements, which the core puts in intervals at once.
 _MANY_VALUES = 64
 
@@ -43,8 +41,20 @@ def _refuse_near_misses(core: _core.Model, names: list[str]) -> None:
         if variable >= 0:
             raise EvidenceError(
                 f"the column {name!r} is no variable; did you mean {core.name(variable)!r}? "
-                "If it is an extra column, name it in carry= or --carry"
+                + _IF_EXTRA
             )
+
+
+def _refuse_dummies(core: _core.Model, names: list[str], observed: Collection[int]) -> None:
+    """get_dummies spreads a variable over columns such as smoker_yes and smoker_no."""
+    for name in names:
+        for cut in re.finditer("_", name[:_LONGEST_NAME]):
+            variable, state = core.find(name[: cut.start()]), name[cut.end() :]
+            if variable >= 0 and variable not in observed and core.find_state(variable, state) >= 0:
+                raise EvidenceError(
+                    f"the column {name!r} is no variable; give {core.name(variable)!r} one column "
+                    f"of states, as pandas.from_dummies makes. {_IF_EXTRA}"
+                )
 
 
 def match_columns(core: _core.Model, labels: Sequence[object], carry: Collection[str]) -> list[int]:
@@ -58,6 +68,7 @@ def match_columns(core: _core.Model, labels: Sequence[object], carry: Collection
         for at in others:
             variables[at] = alike.get(folded(names[at]), -1)
         if unknown := [names[at] for at in others if variables[at] < 0]:
+            _refuse_dummies(core, unknown, set(variables))
             _refuse_near_misses(core, unknown)
         if max(variables) < 0:
             raise EvidenceError(f"no column is a variable of the network: {names[:10]}")
@@ -95,7 +106,8 @@ class StateMatcher:
             return state
         plain = folded(text)
         if alike := self._alike(plain):
-            return alike[0] if len(alike) == 1 else core.state(variable, text)  # Lists the states.
+            # If several fit, `state` raises the error that lists them.
+            return alike[0] if len(alike) == 1 else core.state(variable, text)
         if plain in ("true", "false"):
             return core.find_state(variable, plain == "true")
         if _NUMBER.fullmatch(plain):
@@ -103,7 +115,7 @@ class StateMatcher:
         return -1
 
     def cell(self, cell: object) -> int:
-        """The state, even one named like a gap, or else UNOBSERVED; otherwise EvidenceError."""
+        """The cell's state, or UNOBSERVED for a gap. A state named NA comes before the gap NA."""
         if isinstance(cell, str) and (state := self.text(cell)) >= 0:
             return state
         return UNOBSERVED if is_gap(cell) else self._core.state(self._variable, cell)

@@ -1,10 +1,8 @@
 """Fitting the numbers of a network to cases."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from tallynet import _core
 from tallynet._support.arguments import check_progress, real, whole
@@ -12,9 +10,6 @@ from tallynet._support.executors import Executor
 from tallynet._support.progress import Progress
 from tallynet.network.fitting._result import Fit
 from tallynet.network.fitting._ties import Parameters, maximiser
-
-if TYPE_CHECKING:
-    from tallynet.network.cases._rows import Cases
 
 
 class Fitting:
@@ -55,65 +50,38 @@ class Fitting:
         starts: the first is this network's numbers, and the others are random. The best is kept.
         tolerance: EM stops once three iterations gain no more than this for each row.
         """
-        from tallynet.network.cases._tables import case_chunks
-
-        chunks = case_chunks(
-            self.core, cases, weights=weights, carry=carry, separator=separator, encoding=encoding
-        )
-        return self._fit_chunks(
-            chunks,
-            prior=prior,
-            prior_from=prior_from,
-            fixed=fixed,
-            tied=tied,
-            starts=starts,
-            max_iterations=max_iterations,
-            tolerance=tolerance,
-            seed=seed,
-            threads=threads,
-            memory=memory,
-            progress=progress,
-            executor=executor,
-        )
-
-    def _fit_chunks(
-        self,
-        chunks: Iterable[Cases],
-        *,
-        starts: int = 1,
-        max_iterations: int = 500,
-        tolerance: float = 1e-6,
-        seed: int = 0,
-        threads: int | None = None,
-        memory: float | None = None,
-        progress: Progress | None = None,
-        executor: Executor | None = None,
-        **rules: Any,
-    ) -> Fit[Self]:
+        from tallynet.network.cases._weights import case_chunks
         from tallynet.network.fitting._training import training_rows
 
         check_progress(progress)
-        search = (
-            whole("starts", starts, least=1),
-            whole("max_iterations", max_iterations, least=1),
-            real("tolerance", tolerance),
-            whole("seed", seed, 64),
-        )
+        search = em_options(starts, max_iterations, tolerance, seed)
         core = _core.Network(self.core)
-        step = maximiser(core, **rules)
+        step = maximiser(core, prior, prior_from, fixed, tied)
+        chunks = case_chunks(core, cases, weights, carry, separator, encoding)
         with training_rows(core, chunks, threads, progress) as rows:
 
             def expect(current: _core.Network) -> Any:
                 return rows.expect(self._with_core(current), memory, executor)
 
             fitted, log_likelihood, history, converged = step.fit(
-                rows.weight, rows.counts, expect if rows.others else None, rows.hidden, *search
+                rows.weight, rows.counts, expect if rows.incomplete else None, rows.hidden, *search
             )
         hidden = [*map(core.name, rows.hidden)]
         return Fit(self._with_core(fitted), log_likelihood, history, converged, rows.weight, hidden)
 
     def _with_core(self, core: _core.Network) -> Self:
-        """A network of this class around another C++ one."""
+        """A network of this class that wraps another C++ network."""
         network = copy.copy(self)
         network.core = core  # type: ignore[misc]
         return network
+
+
+def em_options(
+    starts: int, max_iterations: int, tolerance: float, seed: int
+) -> tuple[int, int, float, int]:
+    return (
+        whole("starts", starts, least=1),
+        whole("max_iterations", max_iterations, least=1),
+        real("tolerance", tolerance),
+        whole("seed", seed, 64),
+    )

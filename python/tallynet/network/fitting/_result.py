@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic
 
 from tallynet._support.files import FilePath
 from tallynet._support.views import escaped, html_table, listing
+from tallynet.network._results import Net
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-Net = TypeVar("Net")
 
 
 @dataclass(frozen=True, repr=False)

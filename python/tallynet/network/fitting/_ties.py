@@ -24,7 +24,7 @@ def parameters_in(core: _core.Model, given: Any) -> list[Any]:
 
 
 class _Blocks:
-    """Finds blocks of parameters by name. A block goes by its position in the core's list."""
+    """Finds the core's blocks of parameters by name. A block is a table, a leak or one link."""
 
     def __init__(self, core: _core.Network) -> None:
         self._core = core
@@ -81,10 +81,10 @@ class _Blocks:
 
 def maximiser(
     core: _core.Network,
-    prior: float = 1,
-    prior_from: str = "uniform",
-    fixed: Iterable[Parameters] = (),
-    tied: Iterable[Iterable[Parameters]] = (),
+    prior: float,
+    prior_from: str,
+    fixed: Iterable[Parameters],
+    tied: Iterable[Iterable[Parameters]],
 ) -> _core.Maximiser:
     """The arguments are those of `Network.fit`."""
     if prior_from not in ("uniform", "network"):

@@ -5,11 +5,10 @@ EM's passes, in a temporary file once they are many.
 """
 
 import pickle
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,31 +21,15 @@ from tallynet.network.cases._rows import Cases
 
 _MOST_BYTES_IN_MEMORY = 1 << 27
 _TASKS = 32
-_TASK_ROWS = (64, 1 << 16)
+_LEAST_TASK_ROWS, _MOST_TASK_ROWS = 64, 1 << 16
 
-Expectation = tuple[NDArray[np.float64], float]
-
-
-class _Rows(NamedTuple):
-    variables: list[int]
-    states: NDArray[np.signedinteger]
-    weights: NDArray[np.float64]
-
-
-class _Task(NamedTuple):
-    network: bytes
-    rows: _Rows
-    memory: float | None
-    threads: int | None
-
-
-def _expect_task(task: _Task) -> Expectation:
-    core = pickle.loads(task.network).core
-    return _core.expect(core, *task.rows, task.memory, task.threads, None)
+Expectation = tuple[NDArray[np.float64], float, int]
+"""The expected counts and the log-likelihood of some rows, and how many rows those are."""
 
 
 @contextmanager
-def _naming_rows(place: Callable[[int], str]) -> Iterator[None]:
+def _naming_rows(cases: Cases) -> Iterator[None]:
+    """The core tells the position of an impossible row, and the user needs its label or line."""
     try:
         yield
     except ImpossibleEvidence as error:
@@ -54,10 +37,21 @@ def _naming_rows(place: Callable[[int], str]) -> Iterator[None]:
             raise
         table = "the network" if error.variable is None else f"the table of {error.variable!r}"
         raise ImpossibleEvidence(
-            f"{place(error.row)}: this case is impossible: a zero in {table} rules it out, and "
-            "fitting keeps zeros; correct the row, or make that zero a small number",
+            f"{cases.place(error.row)}: this case is impossible: a zero in {table} rules it out, "
+            "and fitting keeps zeros; correct the row, or make that zero a small number",
             error.variable,
         ) from None
+
+
+def _expect(core: _core.Network, cases: Any, *options: Any) -> Expectation:
+    with _naming_rows(cases):
+        found = _core.expect(core, cases.variables, cases.states, cases.weights, *options)
+    return *found, cases.rows
+
+
+def _run_task(task: tuple[bytes, Cases, float | None, int | None]) -> Expectation:
+    network, cases, memory, threads = task
+    return _expect(pickle.loads(network).core, cases, memory, threads, None)
 
 
 class TrainingRows:
@@ -74,7 +68,7 @@ class TrainingRows:
         self.weight = 0.0
         self.counts: NDArray[np.float64] = np.zeros(0)
         """Of the complete rows."""
-        self.others = 0
+        self.incomplete = 0
         """How many distinct rows need inference."""
 
     @property
@@ -84,64 +78,61 @@ class TrainingRows:
 
     def add(self, chunk: Cases) -> None:
         given = np.zeros(0) if chunk.weights is None else chunk.weights
-        with _naming_rows(chunk.place):
+        with _naming_rows(chunk):
             counts, rows, weights = _core.count_complete_rows(
                 self._core, chunk.variables, chunk.states, given, self._threads
             )
         self.counts = self.counts + counts if self.counts.size else counts
-        self.weight += chunk.states.shape[1] if chunk.weights is None else float(given.sum())
+        self.weight += chunk.rows if chunk.weights is None else float(given.sum())
         if len(rows):
-            states = chunk.states.take(rows.astype(np.intp), axis=1)
+            at = rows.astype(np.intp)
+            states = chunk.states.take(at, axis=1)
             self._observed[chunk.variables] |= states.max(axis=1) >= 0
             small = states.astype(np.min_scalar_type(-1 - states.max(initial=0)))
-            pickle.dump((_Rows(chunk.variables, small, weights), rows, chunk.place), self._store)
+            kept = chunk._replace(states=small, row_labels=chunk.row_labels[at], weights=weights)
+            pickle.dump(kept, self._store)
             self._stored_chunks += 1
-            self.others += len(rows)
+            self.incomplete += len(rows)
         self._progress("reading", self.weight, 0)
 
-    def _pieces(self, step: int) -> Iterator[tuple[_Rows, Callable[[int], str]]]:
-        """Some rows, and what names each of them."""
+    def _pieces(self, step: int) -> Iterator[Cases]:
         self._store.seek(0)
         for _ in range(self._stored_chunks):
-            (variables, states, weights), rows, place = pickle.load(self._store)
-            for start in range(0, len(rows), step):
-                part = slice(start, start + step)
-                yield (
-                    _Rows(variables, states[:, part], weights[part]),
-                    lambda at, rows=rows[part], place=place: place(int(rows[at])),  # type: ignore[misc]
+            chunk = pickle.load(self._store)
+            for start in range(0, chunk.rows, step):
+                rows = slice(start, start + step)
+                yield chunk._replace(
+                    states=chunk.states[:, rows],
+                    row_labels=chunk.row_labels[rows],
+                    weights=chunk.weights[rows],
                 )
 
-    def expect(self, network: Any, memory: float | None, executor: Executor | None) -> Expectation:
-        """One pass over the rows that need inference."""
+    def expect(
+        self, network: Any, memory: float | None, executor: Executor | None
+    ) -> tuple[NDArray[np.float64], float]:
+        """One pass over the incomplete rows: their expected counts and their log-likelihood."""
         self._passes += 1
         stage, done = f"pass {self._passes}", 0
-        waiting: deque[tuple[int, Callable[[int], str]]] = deque()
-
-        def pieces(step: int) -> Iterator[_Rows]:
-            for rows, place in self._pieces(step):
-                waiting.append((len(rows.weights), place))
-                yield rows
 
         def report(inner_stage: str, rows: float, _: float) -> None:
-            self._progress(stage, done + (rows if inner_stage == "cases" else 0), self.others)
+            self._progress(stage, done + (rows if inner_stage == "cases" else 0), self.incomplete)
 
         if executor is None:
             answers: Iterator[Expectation] = (
-                _core.expect(network.core, *rows, memory, self._threads, report)
-                for rows in pieces(_TASK_ROWS[1])
+                _expect(network.core, cases, memory, self._threads, report)
+                for cases in self._pieces(_MOST_TASK_ROWS)
             )
         else:
             pickled = pickle.dumps(network)
-            step = int(np.clip(-(-self.others // _TASKS), *_TASK_ROWS))
-            tasks = (_Task(pickled, rows, memory, self._threads) for rows in pieces(step))
-            answers = map_tasks(executor, _expect_task, tasks, 2 * _TASKS)
+            step = min(max(-(-self.incomplete // _TASKS), _LEAST_TASK_ROWS), _MOST_TASK_ROWS)
+            tasks = ((pickled, cases, memory, self._threads) for cases in self._pieces(step))
+            answers = map_tasks(executor, _run_task, tasks, 2 * _TASKS)
         counts, log_likelihood = np.zeros_like(self.counts), 0.0
-        with _naming_rows(lambda row: waiting[0][1](row)):
-            for more_counts, more in answers:
-                counts += more_counts
-                log_likelihood += more
-                done += waiting.popleft()[0]
-                self._progress(stage, done, self.others)
+        for more_counts, more, rows in answers:
+            counts += more_counts
+            log_likelihood += more
+            done += rows
+            self._progress(stage, done, self.incomplete)
         return counts, log_likelihood
 
 

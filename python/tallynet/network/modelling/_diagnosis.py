@@ -1,174 +1,136 @@
-"""The results of `explain` and `sensitivity`."""
+"""What to observe next, and what an answer rests on. Each question is a few ordinary queries."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import product
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tallynet import _core
+from tallynet._support.arguments import probability, real
 from tallynet._support.files import FilePath
-from tallynet._support.views import MOST_SHOWN, frame_html, frame_text
+from tallynet.errors import EvidenceError, ModelError
+from tallynet.network._evidence import NamedEvidence, findings, variable_and_state
+from tallynet.network._queries import Names, Queries, exact_query
+from tallynet.network.modelling._rankings import Influences, Sensitivities, bits_between
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-Numbers = NDArray[np.float64]
 
 
-def bits_between(p: Numbers, q: Numbers) -> Numbers:
-    """The terms of the Kullback-Leibler divergence. Where q is 0, p is 0 up to underflow."""
-    both = (p > 0) & (q > 0)
-    return p * (np.log2(p, where=both, out=0 * p) - np.log2(q, where=both, out=0 * p))  # type: ignore[no-any-return]
+class Diagnosis(Queries):
+    """`options` are those of every query: `threads`, `memory`, `time_limit` and `progress`."""
 
+    __slots__ = ()
 
-@dataclass(frozen=True, repr=False, eq=False)
-class _Ranking:
-    event: str
-    """Such as 'P(flu=yes)'."""
-    value: float
-    """Its probability, given the evidence."""
-    _frame: pd.DataFrame
+    def independent(self, a: Names, b: Names, given: Names | NamedEvidence = ()) -> bool:
+        """Whether the graph alone makes `a` independent of `b` once `given` is observed.
 
-    def to_frame(self) -> pd.DataFrame:
-        return self._frame.copy()
+        In a Bayesian network this is d-separation.
+        """
+        core = self.core
+        for name, value in given.items() if isinstance(given, Mapping) else ():
+            if core.finding(core.index(name), value)[0] < 0:
+                raise EvidenceError(f"`given` must fix {name!r} in one state, not {value!r}")
+        return _core.independent(core, a, b, given)
 
-    def __repr__(self) -> str:
-        return f"{self.event} = {self.value:.6g}\n{frame_text(self._frame, MOST_SHOWN)}"
-
-    def _repr_html_(self) -> str:
-        return frame_html(self._frame, f"{self.event} = {self.value:.6g}")
-
-
-class Influences(_Ranking):
-    """A row for each finding, the weightiest first.
-
-    `without` is the probability if that finding is left out, and `change` what the finding adds to
-    that. `bits` is how far it moves the target's whole distribution.
-    """
-
-    @classmethod
-    def of(
-        cls,
+    def value_of_information(
+        self,
         target: str,
-        states: list[str],
-        state: int,
-        now: Numbers,
-        evidence: Mapping[str, object],
-        without: Mapping[str, Numbers],
-    ) -> Self:
+        evidence: NamedEvidence | None = None,
+        costs: Mapping[str, float] | None = None,
+        *,
+        plot: FilePath | None = None,
+        **options: Any,
+    ) -> pd.Series[float]:
+        """The bits that each unobserved variable would tell about the target, most first.
+
+        With `costs`, only the variables that have one are ranked, by bits for each unit of cost.
+        `plot` names a file for a bar chart.
+        """
         import pandas as pd
 
-        rows = [
-            (
-                str(evidence[name]),
-                then[state],
-                now[state] - then[state],
-                max(bits_between(now, then).sum(), 0.0),
-            )
-            for name, then in without.items()
+        core = self.core
+        target, known = self._target_and_findings(target, evidence)
+        prices = self._by_own_names(costs)
+        for name, cost in prices.items():
+            if not 0 < real(f"the cost of {name!r}", cost) < np.inf:
+                raise ModelError(f"the cost of {name!r} must be above 0, not {cost}")
+        names = [
+            name
+            for name in (core.names() if costs is None else prices)
+            if name != target and name not in known and not _is_decision(core, name)
         ]
-        frame = pd.DataFrame(
-            rows, pd.Index(without, name="finding"), ["state", "without", "change", "bits"]
-        )
-        ranked = frame.sort_values("change", key=abs, ascending=False, kind="stable")
-        return cls(f"P({target}={states[state]})", float(now[state]), ranked)
+        now = self.infer(known, [*names, target], **options)
+        bits = np.zeros(len(now.probabilities))
+        # Mutual information is the mean divergence that knowing the target's state would cause.
+        for state, chance in zip(now.states(target), now[target], strict=True):
+            if chance > 0:
+                then = self.infer(known | {target: state}, [*names, target], **options)
+                bits += chance * bits_between(then.probabilities, now.probabilities)
+        sums = np.add.reduceat(bits, now.offsets[:-1].astype(np.intp))[:-1].clip(0)
+        if costs is not None:
+            sums /= [prices[name] for name in names]
+        unit = "bits" if costs is None else "bits per cost"
+        ranking = pd.Series(sums, pd.Index(names, name="variable"), name=unit)
+        ranking = ranking.sort_values(ascending=False, kind="stable")
+        if plot is not None:
+            from tallynet.network.plots._ranking import plot_ranges
 
-    def plot(self, path: FilePath | None = None, ax: Axes | None = None) -> Figure:
-        """A bar for each finding's change."""
-        from tallynet.network.plots._ranking import plot_ranges
+            plot_ranges(ranking.index, 0, ranking, 0, f"{unit} about {target}", plot)
+        return ranking
 
-        labels = [f"{name} = {state}" for name, state in self._frame["state"].items()]
-        return plot_ranges(labels, 0, self._frame["change"], 0, f"change in {self.event}", path, ax)
+    def explain(
+        self, target: str | tuple[str, object], evidence: NamedEvidence, **options: Any
+    ) -> Influences:
+        """How far each finding moved the answer, given all the others.
 
+        `target` is a (variable, state) pair, or a variable, whose likeliest state is then taken.
+        """
+        names_state = isinstance(target, tuple | list)
+        name, state = variable_and_state("target", target) if names_state else (target, None)
+        name, known = self._target_and_findings(name, evidence)
+        now = self.infer(known, name, **options)
+        at = self.core.state(self.core.index(name), state) if names_state else now[name].argmax()
+        without = {}
+        for finding in known:
+            others = {other: value for other, value in known.items() if other != finding}
+            without[finding] = self.infer(others, name, **options)[name]
+        return Influences.of(name, now.states(name), int(at), now[name], known, without)
 
-class Sensitivities(_Ranking):
-    """A row for each parameter that bears on the answer, the widest swing first.
+    def sensitivity(
+        self,
+        of: tuple[str, object],
+        evidence: NamedEvidence | None = None,
+        spread: float = 0.1,
+        **options: Any,
+    ) -> Sensitivities:
+        """The slope of P(variable = state | evidence) by each parameter, rows still summing to 1.
 
-    `down` and `up` are the answers after the parameter has moved each way.
-    """
-
-    @classmethod
-    def of(
-        cls,
-        core: _core.Model,
-        event: str,
-        spread: float,
-        value: float,
-        blocks: list[tuple[int, str, int, int, int, int, bool]],
-        values: Numbers,
-        slopes: Numbers,
-        evidence_slopes: Numbers,
-    ) -> Self:
-        import pandas as pd
-
-        rows = []
-        for node, name, parent, width, offset, size, single in blocks:
-            if slopes[offset : offset + size].any():
-                labels = _labels(core, node, name, parent, width, size, single)
-                rows += [
-                    (offset + at, core.name(node), label)
-                    for at, label in enumerate(labels, single)
-                    if slopes[offset + at] != 0
-                ]
-        frame = pd.DataFrame(rows, columns=["entry", "node", "parameter"])
-        entries = frame.pop("entry").to_numpy(np.intp)
-        p, slope, weight = values[entries], slopes[entries], evidence_slopes[entries]
-        step = spread * np.minimum(p, 1 - p)
-        # A posterior is a ratio of two functions that are both linear in one parameter.
-        down, up = (value + slope * move / (1 + weight * move) for move in (-step, step))
-        frame = frame.assign(value=p, slope=slope, down=down, up=up)
-        order = np.lexsort((-slope, -abs(up - down).astype(np.float32)))
-        return cls(event, value, frame.take(order).set_index(["node", "parameter"]))
-
-    def plot(self, path: FilePath | None = None, ax: Axes | None = None) -> Figure:
-        """A tornado plot. The two entries of a row of two have one bar between them."""
-        from tallynet.network.plots._ranking import plot_ranges
-
-        frame = self._frame.reset_index()
-        ends = np.sort(frame[["down", "up"]], axis=1) - self.value
-        frame = frame[~frame[["node"]].assign(low=ends[:, 0].astype(np.float32)).duplicated()]
-        return plot_ranges(
-            frame["parameter"], frame["down"], frame["up"], self.value, self.event, path, ax
+        The result also has the exact answers when a parameter p moves down and up by `spread` times
+        the smaller of p and 1 - p.
+        """
+        of = variable_and_state("of", of)
+        found = _core.sensitivity(exact_query(self.core, evidence, **options), *of)
+        return Sensitivities.of(
+            self.core, f"P({of[0]}={of[1]})", probability("spread", spread), *found
         )
 
+    def _by_own_names(self, given: NamedEvidence | None) -> dict[str, Any]:
+        """The same mapping with each key checked, and spelled as the network spells it."""
+        core = self.core
+        return {core.name(core.index(name)): value for name, value in findings(given).items()}
 
-def _labels(
-    core: _core.Model, node: int, name: str, parent: int, width: int, size: int, single: bool
-) -> list[str]:
-    """The name of each entry of a block, or of its one probability."""
+    def _target_and_findings(
+        self, target: Any, evidence: NamedEvidence | None
+    ) -> tuple[str, dict[str, Any]]:
+        core, known = self.core, self._by_own_names(evidence)
+        name = core.name(core.index(target))
+        if name in known:
+            raise EvidenceError(f"the target {name!r} must not be among the findings")
+        return name, known
 
-    def settings(variable: int) -> list[str]:
-        return [f"{core.name(variable)}={state}" for state in core.states(variable)]
 
-    own = core.name(node)
-    if name == "table":
-        *parents, _ = map(settings, core.scope(node))
-        rows = [f" | {', '.join(row)}" if row else "" for row in product(*parents)]
-        return [f"P({state}{row})" for row in rows for state in settings(node)]
-    if single:
-        of_parent = (
-            "" if parent < 0 else f" {'from' if name == 'links' else 'for'} {core.name(parent)}"
-        )
-        return [f"{own}: {name.replace('links', 'link')}{of_parent}"]
-    graded = core.gate_kind(node) in (_core.GateKind.NoisyMax, _core.GateKind.NoisyMin)
-    columns: list[Any] = (
-        settings(node)
-        if graded or name == "output"
-        else [f"{own}: amount no. {at}" for at in range(width)]
-    )
-    if name == "output":
-        return [
-            f"P({column} | total no. {row})" for row in range(size // width) for column in columns
-        ]
-    return [
-        f"{column} from {row}"
-        for row in (settings(parent) if parent >= 0 else ["the leak"])
-        for column in columns
-    ]
+def _is_decision(core: _core.Model, name: str) -> bool:
+    return core.is_bayesian and core.gate_kind(core.index(name)) == _core.GateKind.Decision

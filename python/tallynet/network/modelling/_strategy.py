@@ -13,7 +13,8 @@ from tallynet import _core
 from tallynet._support.files import FilePath
 from tallynet._support.views import MOST_SHOWN, frame_html, frame_text
 from tallynet.errors import EvidenceError, ModelError
-from tallynet.network._queries import Queries, call_on
+from tallynet.network._queries import Queries, exact_query
+from tallynet.network._results import joint_states
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,20 +32,10 @@ class Strategy(Generic[Net]):
     network: Net
     """The network with each decision replaced by its policy, for ordinary queries."""
     _policies: list[tuple[int, list[int], NDArray[np.int32]]]
+    """Each decision in order, the variables that its policy reads, and a choice for each row."""
     _unsolved: Net
     _evidence: dict[str, Any]
     _options: dict[str, Any]
-
-    def _situations(self, given: list[int]) -> pd.Index[Any]:
-        import pandas as pd
-
-        core = self._unsolved.core
-        levels = [pd.Index(core.states(variable), name=core.name(variable)) for variable in given]
-        return (
-            pd.MultiIndex.from_product(levels)
-            if len(levels) > 1
-            else next(iter(levels), pd.RangeIndex(1))
-        )
 
     @cached_property
     def policies(self) -> dict[str, pd.DataFrame]:
@@ -55,7 +46,7 @@ class Strategy(Generic[Net]):
         return {
             core.name(decision): pd.DataFrame(
                 {core.name(decision): np.take(core.states(decision), choices)},
-                self._situations(given),
+                joint_states(core, given),
             )
             for decision, given, choices in self._policies
         }
@@ -74,10 +65,12 @@ class Strategy(Generic[Net]):
             name, choices = core.name(decision), core.states(decision)
             core.replace(name, _core.Kind.decision([]), None, "")
             asked = _core.Positions([*given, decision])
-            values = _core.expected_utilities(call_on(core, self._evidence, asked, **self._options))
+            values = _core.expected_utilities(
+                exact_query(core, self._evidence, asked, **self._options)
+            )
             columns = pd.Index(choices, name=name)
             tables[name] = pd.DataFrame(
-                values.reshape(-1, len(choices)), self._situations(given), columns
+                values.reshape(-1, len(choices)), joint_states(core, given), columns
             )
         return tables
 
@@ -100,7 +93,7 @@ class Strategy(Generic[Net]):
                 f"{variable!r} depends on the decision {before!r}, so it cannot be seen first; "
                 "name a later one as `before`"
             ) from None
-        informed, *_ = _core.decide(call_on(core, self._evidence, **self._options))
+        informed, *_ = _core.decide(exact_query(core, self._evidence, **self._options))
         return max(informed - self.expected_utility, 0.0)
 
     def to_frame(self) -> pd.DataFrame:

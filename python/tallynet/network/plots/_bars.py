@@ -29,7 +29,7 @@ def short(name: str, most: int) -> str:
 
 
 def percent(probability: float, error: float = 0) -> str:
-    """Never rounds what is possible to 0, or what is uncertain to 100. The rare read 2e-11."""
+    """Only the impossible reads 0%, and only the certain 100%. A rare state reads like 2e-11."""
     if error:
         return f"{100 * probability:.1f} ± {max(100 * error, 0.1):.1f}%"
     if 0 < probability < 0.0005:
@@ -77,7 +77,7 @@ def plot_bars(
 def _draw_bars(axes: Axes, bars: list[_Bar]) -> None:
     for place, label, value, error in bars:
         colour = CERTAIN_COLOUR if value == 1 and not error else BAR_COLOUR
-        # barh would take as long again to work out limits that are known.
+        # barh would double the time, by working out axis limits that are known already.
         axes.add_artist(Rectangle((0, place - 0.4), bar_length(value), 0.8, facecolor=colour))
         axes.text(-0.02, place, label, ha="right", va="center", size=8)
         end = bar_length(value + error)

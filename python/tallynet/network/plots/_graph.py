@@ -13,19 +13,21 @@ from tallynet._support.files import FilePath
 from tallynet.errors import TooLarge
 from tallynet.network._views import Distribution, bar_length
 from tallynet.network.plots._bars import BAR_COLOUR, CERTAIN_COLOUR, percent, short
-from tallynet.network.plots._boxes import LINE, WIDTH, Box, Point, extent, place
-from tallynet.network.plots._picture import box_of, edges_between
+from tallynet.network.plots._contents import box_of, edges_between
+from tallynet.network.plots._layout import LINE, WIDTH, Box, Point, extent, place
 
-MOST_NODES = 500
+_MOST_NODES = 500
 
 _EDGE_COLOUR = "#777777"
 _FILLS = {"Decision": "#e3f1df", "Utility": "#fbf0cf"}
 
 
-def refuse_crowd(count: int) -> None:
-    if count > MOST_NODES:
-        message = f"{count} variables are too many to draw; name at most {MOST_NODES} in variables="
-        raise TooLarge(message, count, MOST_NODES)
+def check_size(count: int) -> None:
+    if count > _MOST_NODES:
+        message = (
+            f"{count} variables are too many to draw; name at most {_MOST_NODES} in variables="
+        )
+        raise TooLarge(message, count, _MOST_NODES)
 
 
 def _arrowhead(route: list[Point]) -> list[Point]:

@@ -1,6 +1,7 @@
 """Horizontal bars that start from a common line: rankings and tornado plots."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
 from tallynet._support.names import printable
+from tallynet.network.plots._bars import BAR_COLOUR, short
 
 _MOST_BARS = 15
 _LONGEST_LABEL = 70
@@ -25,17 +27,13 @@ def plot_ranges(
     ax: Axes | None = None,
 ) -> Figure:
     """Draws the first rows. Each has a bar from `base` to its `up`, and one to its `down`."""
-    names = [printable(label) for label in labels][:_MOST_BARS]
-    names = [
-        name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 3]}..."
-        for name in names
-    ]
+    names = [short(label, _LONGEST_LABEL) for label in islice(labels, _MOST_BARS)]
     lows, highs = (ends[: len(names)] - base for ends in np.broadcast_arrays(downs, ups))
     width = 4.5 + 0.075 * max(map(len, names), default=0)
     with drawing(width, 1.1 + 0.28 * len(names), path, ax=ax) as figure:
         ax = ax or figure.subplots()
         rows = np.arange(len(names))
-        ax.barh(rows, highs, left=base, color="#4c78a8", label="parameter up")
+        ax.barh(rows, highs, left=base, color=BAR_COLOUR, label="parameter up")
         if lows.any():
             ax.barh(rows, lows, left=base, color="#f58518", label="parameter down")
             ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)

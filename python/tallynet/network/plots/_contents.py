@@ -6,8 +6,8 @@ from functools import cache
 
 from tallynet import _core
 from tallynet.network._views import Distribution, likeliest
-from tallynet.network.plots._boxes import Box
 from tallynet.network.plots._layers import Edge
+from tallynet.network.plots._layout import Box
 
 _MOST_STATES = 8
 _CAPTIONS = {

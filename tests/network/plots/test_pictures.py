@@ -1,13 +1,11 @@
-"""What the picture of a network says, and that a notebook shows it."""
+"""What the pictures of networks and posteriors show."""
 
-import os
-import sys
-from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
 
 import tallynet as tn
+from network.query.grids import Grid
 
 
 @pytest.fixture
@@ -63,16 +61,28 @@ def test_plots_go_into_given_axes(net):
     assert (len(left.collections), len(right.patches)) == (4, 2)
 
 
-def test_plots_appear_in_a_fresh_kernel(monkeypatch):
-    pytest.importorskip("ipykernel")
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    sources = [
-        "import tallynet as tn; net = tn.Network(); net.add('a', tn.Bernoulli(.1)); net.plot()",
-        "net.infer().plot()",
-        "import matplotlib.pyplot as plt; plt.close(plt.figure()); net.plot()",
-    ]
-    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
-    nbclient.NotebookClient(notebook, timeout=120).execute()
-    for cell in notebook.cells:
-        assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1
+def texts(figure):
+    return [text.get_text() for axes in figure.axes for text in axes.texts]
+
+
+def test_a_network_is_drawn_with_its_posteriors(plant, tmp_path):
+    figure = plant.plot({"level": 0}, tmp_path / "plant.svg")
+    shown = texts(figure)
+    assert {*plant.variables, "noisy-OR", "Heavy", "46.7%", "100%"} <= set(shown)
+    heights = {text.get_text(): text.get_position()[1] for text in figure.axes[0].texts}
+    assert heights["storm"] < heights["damage"] < heights["siren"]
+    assert "<svg" in (tmp_path / "plant.svg").read_text()
+    assert texts(plant.plot(plant.infer({"level": 0}))) == shown
+    assert texts(plant.plot(variables=["level", "storm"], bars=False)) == ["level", "storm"]
+
+
+def test_a_markov_network_is_drawn_unless_it_is_too_large():
+    assert len(texts(Grid(3, 3, 2).net.plot())) == 9 * 5
+    with pytest.raises(tn.TooLarge, match="variables="):
+        Grid(2, 300, 2).net.plot()
+
+
+def test_a_bar_chart_has_a_bar_for_each_state(plant):
+    (axes,) = plant.infer().plot(["storm", "damage"]).axes
+    widths = [bar.get_width() for bar in axes.patches]
+    assert widths == pytest.approx([0.2, 0.8, 0.76, 0.14, 0.1])

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import tallynet as tn
-from tallynet.network._batch import encode_table
-from tallynet.network.cases._tables import case_chunks
+from tallynet.network.cases._encoding import encode_table
+from tallynet.network.cases._weights import case_chunks
 
 ROWS = [
     {"storm": "TRUE", "level": "0"},
@@ -260,7 +260,7 @@ def test_tables_without_rows_or_columns(plant):
 
 @pytest.mark.parametrize("chunk_cells", [3, 1000])
 def test_count_is_the_weights_only_if_no_row_repeats(plant, chunk_cells, monkeypatch):
-    monkeypatch.setattr("tallynet.network.cases._tables._CHUNK_CELLS", chunk_cells)
+    monkeypatch.setattr("tallynet.network.cases._weights._CHUNK_CELLS", chunk_cells)
     frame = pd.DataFrame({"id": [*"abc"], "level": [0, 1, 0], "count": [5, 6, 7]})
     assert plant.fit(frame[:2]).rows == 11
     with pytest.raises(tn.ModelError, match="may be a measurement"):
@@ -289,3 +289,27 @@ def test_a_batch_takes_a_files_separator_and_encoding(plant, tmp_path):
     (tmp_path / "c.csv").write_text("café:level\nthé:2\n", "cp1252")
     result = plant.infer_batch(tmp_path / "c.csv", separator=":", encoding="cp1252")
     assert_allclose(result["level"], [plant.infer({"level": "2"})["level"]])
+
+
+def test_samples_are_cases_by_the_names_of_their_states(plant):
+    draws = plant.sample(50, targets=["level", "siren"])  # The states of level are 2, 1 and 0.
+    frame = draws.to_frame()
+    assert_allclose(plant.infer_batch(draws)["level"], plant.infer_batch(frame)["level"])
+    assert plant.fit(draws).log_likelihood == plant.fit(frame).log_likelihood
+    learned = [tn.learn_structure(cases).network.infer() for cases in (draws, frame)]
+    assert learned[0].to_dict() == learned[1].to_dict()
+
+
+def test_dummy_columns_are_not_passed_over(plant):
+    frame = pd.DataFrame({"level": [0, 1], "damage": ["Heavy", "None"]})
+    dummies = pd.get_dummies(frame)
+    with pytest.raises(tn.EvidenceError, match="give 'damage' one column"):
+        plant.infer_batch(dummies)
+    assert len(plant.infer_batch(dummies.assign(damage=frame["damage"])).extra) == 2
+
+
+@pytest.mark.parametrize("name", ["log_evidence", "impossible", "damage=Heavy"])
+def test_an_extra_column_never_hides_one_of_the_result(plant, name):
+    result = plant.infer_batch({"level": [0], name: [1]})
+    with pytest.raises(tn.EvidenceError, match="so has the result"):
+        result.to_frame()

@@ -56,7 +56,7 @@ def extent(boxes: list[Box]) -> tuple[float, float]:
 def _place_as_noted(boxes: list[Box], arcs: list[Edge], widest: int) -> bool:
     """Spreads the noted positions until no boxes overlap, and puts the other boxes below them.
 
-    Declines if most nodes have no position, or if some lie too close together to be parted.
+    Returns False if most nodes have no position, or if some lie too close together to be parted.
     """
     noted = {at: box.noted for at, box in enumerate(boxes) if box.noted is not None}
     if len(noted) < max(2, len(boxes) / 2):

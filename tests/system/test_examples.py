@@ -1,3 +1,5 @@
+"""The programs and the notebook in examples/."""
+
 import os
 import runpy
 import sys
@@ -8,7 +10,7 @@ import nbformat
 import pytest
 from scipy.stats import binom
 
-EXAMPLES = Path(__file__).parents[3] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def test_diagnosis(capsys):
@@ -33,6 +35,10 @@ def test_pooled_tests():
 def test_the_tour_runs_and_shows_its_pictures(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     notebook = nbformat.read(EXAMPLES / "tour.ipynb", as_version=4)
+    # A figure must show itself both before pyplot has drawn anything, as in the tour, and after.
+    further = ["net.infer().plot()", "from matplotlib import pyplot; pyplot.close(pyplot.figure())"]
+    notebook.cells += map(nbformat.v4.new_code_cell, [*further, "net.plot()"])
     nbclient.NotebookClient(notebook, timeout=120).execute()
-    shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
-    assert sum("image/png" in data for data in shown) == 3
+    for cell in notebook.cells:
+        pictures = sum("image/png" in out.get("data", {}) for out in cell.get("outputs", []))
+        assert pictures == (".plot(" in cell.source), cell.source
