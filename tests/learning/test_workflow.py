@@ -168,6 +168,17 @@ def test_a_folds_own_network_takes_the_columns_by_name(pumps):
         assert_allclose(checked.probabilities, expected, atol=0.01)
 
 
+def test_a_row_of_totals_is_no_case(tmp_path):
+    path = tmp_path / "sales.csv"
+    path.write_text("shop,sold\na,1\u00a0000\nb,2\nc,30\nd,5\n", "utf-8")
+    net = tn.learn_structure(tn.discretise(path, 2), ignore="shop").network
+    assert net.states("sold") == ["(-inf, 5.0]", "(5.0, inf]"]
+    path.write_text(path.read_text("utf-8") + "Total,1037\n", "utf-8")
+    for call in (tn.discretise, net.fit):
+        with pytest.raises(tn.FormatError, match=r"sales\.csv:6: this row totals"):
+            call(path)
+
+
 def test_a_rounded_negative_zero_is_zero():
     learned = tn.learn_structure({"change": ["-0.0", "0.0", "1.0", "-1.0"]})
     assert learned.network.states("change") == ["-1", "0", "1"]

@@ -16,7 +16,7 @@ from tallynet.errors import ModelError
 from tallynet.learning._variables import is_numeric, whole_frame
 from tallynet.network._arguments import listed
 from tallynet.network.cases._tables import case_table
-from tallynet.network.cases._weights import Weights
+from tallynet.network.cases._weights import Weights, refuse_totals
 
 _MOST_BINS = 10_000
 
@@ -46,6 +46,7 @@ def discretise(
         raise ModelError(f"method must be 'quantile' or 'width', not {method!r}")
     table = case_table(frame, (), separator, encoding)
     result = whole_frame(table).copy()
+    refuse_totals(table, result)
     if isinstance(bins, Mapping):
         wanted = {table.position(name): each for name, each in bins.items()}
     else:

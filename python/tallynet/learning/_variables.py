@@ -26,7 +26,7 @@ from tallynet.network.cases._weights import Weights
 _MOST_NUMBERS = 32
 # With fewer rows than this, a column of all different values may be chance.
 _LEAST_ID_ROWS = 10
-_LIKE_A_NUMBER = re.compile(r"[+-]?[\d.,' ]*\d\.?([eE][+-]?\d+)?")
+_LIKE_A_NUMBER = re.compile(r"[+-]?[\d.,'\s]*\d\.?([eE][+-]?\d+)?")
 
 
 class Variable(NamedTuple):

@@ -120,10 +120,11 @@ def _pandas_levels(table: Any, axes: int) -> tuple[list[_Level], NDArray[np.floa
     numbers = table.to_numpy(dtype=float, na_value=np.nan)
     indexes = list(zip(table.axes, np.indices(numbers.shape), strict=True))
     # A frame's only column, or its only row, may have a label that names no axis.
-    for spare in (1, 0) if numbers.ndim == 2 else ():
-        if numbers.shape[spare] == 1 and table.axes[1 - spare].nlevels == axes:
-            del indexes[spare]
-            break
+    if numbers.ndim == 2:
+        for spare in (1, 0) if table.columns.name is None else (0, 1):
+            if numbers.shape[spare] == 1 and table.axes[1 - spare].nlevels == axes:
+                del indexes[spare]
+                break
     levels = []
     for index, places in indexes:
         for depth, name in enumerate(index.names):

@@ -236,3 +236,10 @@ def test_only_numbers_tell_the_order_of_grades(gate):
     net.add("fever", gate({"flu": link}), ["absent", "low", "high"])
     net.add("chill", gate({"flu": link.set_axis([1, 10, 5], axis=1)}))
     assert_allclose([net.table("fever")[1], net.table("chill")[1]], [[0.2, 0.3, 0.5]] * 2)
+
+
+def test_the_frame_of_a_root_with_one_state_goes_back():
+    net = tn.Network()
+    net.add("site", tn.Table([1]), ["north"])
+    net.replace("site", tn.Table(net.table_frame("site")))
+    assert net.infer().to_dict() == {"site": {"north": 1}}

@@ -170,3 +170,11 @@ def test_times_of_any_spelling_must_rise_and_not_repeat(times, tmp_path):
                 with pytest.raises(tn.ModelError, match=f"times {fault}"):
                     chain.filter(steps)
     assert len(chain.filter(log[::-1].assign(step=range(3)))["rain"]) == 3
+
+
+@pytest.mark.parametrize(("rows", "place"), [("(UTC),\n{}", 1), ("{}Total,\n", 4)])
+def test_a_row_of_units_or_totals_is_no_step(rows, place, tmp_path):
+    days = "2024-01-01,1\n2024-01-02,\n2024-01-03,0\n"
+    (tmp_path / "log.csv").write_text("day,umbrella\n" + rows.format(days))
+    with pytest.raises(tn.ModelError, match=f"row {place} of the steps has no finding"):
+        weather().filter(tmp_path / "log.csv")

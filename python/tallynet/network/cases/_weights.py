@@ -1,6 +1,7 @@
 """Cases that each stand for several, as learning takes them."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from tallynet import _core
 from tallynet._support.columns import folded
 from tallynet._support.tables import Table, fault_at, numbers
 from tallynet._support.tables._cells import looks_grouped
-from tallynet.errors import ModelError
+from tallynet.errors import Error, ModelError
 from tallynet.network._arguments import listed
 from tallynet.network.cases._rows import Cases
 from tallynet.network.cases._tables import CaseReader, case_table
@@ -21,6 +22,18 @@ _WEIGHT_NAMES = ("numcases", "count")
 _TOTALS = {"total", "totals", "grand total", "sum"}
 # Small chunks reuse their memory, which is quicker than touching more.
 _CHUNK_CELLS = 1 << 22
+
+
+def refuse_totals(table: Table, frame: pd.DataFrame) -> None:
+    """A spreadsheet's last row may say "Total" and sum a column, and is then no case."""
+    if len(frame) < 3 or _TOTALS.isdisjoint(map(folded, frame.iloc[-1])):
+        return
+    for _, column in frame.items():
+        cells = np.zeros(1)
+        with suppress(Error):  # It is no column of numbers.
+            cells = numbers(table, column)
+        if cells[-1] and np.isclose(cells[-1], np.nansum(cells[:-1])):
+            raise table.fault("this row totals the others; leave it out", frame.index[-1])
 
 
 class Weights:
@@ -33,7 +46,6 @@ class Weights:
     def __init__(self, table: Table, given: Any = None, variables: Collection[str] = ()) -> None:
         self._table, self._given = table, given
         self._used = 0  # How many numbers have been taken from an array.
-        self._sum = 0.0
         self._variables = set(map(folded, variables))
         if given is None:
             usual = set(_WEIGHT_NAMES) - self._variables
@@ -45,6 +57,7 @@ class Weights:
     def of(self, frame: pd.DataFrame) -> NDArray[np.float64] | None:
         """Takes the table's frames in their order. None stands for ones."""
         given, table = self._given, self._table
+        refuse_totals(table, frame)
         if self.column is not None:
             column = frame.iloc[:, self.column]
         elif given is None:
@@ -68,10 +81,6 @@ class Weights:
         weights = numbers(table, column)
         if (unfit := ~(np.isfinite(weights) & (weights >= 0))).any():
             raise fault_at(table, column, unfit, "a row's weight must be finite and not negative")
-        self._sum += weights.sum()
-        equals_the_rest = len(frame) > 2 and np.isclose(2 * weights[-1], self._sum)
-        if equals_the_rest and not _TOTALS.isdisjoint(map(folded, frame.iloc[-1])):
-            raise table.fault("this row totals the others; leave it out", frame.index[-1])
         return weights
 
     def check_distinct(self, states: Collection[NDArray[np.int32]]) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,12 @@ _NAMES_OF_TIME = {"t", "time", "timestamp", "step", "period", "date"}
 _NAMES_OF_TIME |= {"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
 
 
+class _Times(NamedTuple):
+    name: str
+    ways: list["pd.Series[Any]"]
+    """The times by row, for each way to read the column: 01/02/2024 has two."""
+
+
 def read_sequences(core: _core.Model, given: Any, options: dict[str, Any]) -> list[Cases]:
     """One table of steps, or a list of them. Takes the options for reading out of `options`."""
     is_one = isinstance(given, str | os.PathLike | Mapping) or is_table(given)
@@ -33,9 +39,11 @@ def read_sequences(core: _core.Model, given: Any, options: dict[str, Any]) -> li
 
 def read_steps(core: _core.Model, steps: Any, options: dict[str, Any]) -> Cases:
     """A full table of states. Takes the options for reading out of `options`."""
-    cases = encode_table(core, steps, are_steps=True, **_take_reading_options(options))
-    _check_times(cases)
-    return cases.full()
+    cases = encode_table(core, steps, are_steps=True, **_take_reading_options(options)).full()
+    if columns := _columns_of_times(cases):
+        _check_all_are_steps(cases, columns)
+        _check_order(columns)
+    return cases
 
 
 def _take_reading_options(options: dict[str, Any]) -> dict[str, Any]:
@@ -47,49 +55,60 @@ def _is_one_step(item: object) -> bool:
     return isinstance(item, Mapping) and not any(np.ndim(cell) for cell in item.values())
 
 
-def _check_times(cases: Cases) -> None:
-    """If the index or the extra columns hold times, one must rise, and no two rows may share all.
-
-    One is enough, because an hour falls at midnight while the date rises.
-    """
+def _columns_of_times(cases: Cases) -> list[_Times]:
+    """The extra columns and the levels of the index that mostly hold times, and not just one."""
     columns = list(cases.extra)
     if (index := cases.row_labels) is not None:
-        columns += [
-            (n or "the index", index.get_level_values(i)) for i, n in enumerate(index.names)
-        ]
-    found = [(str(name), _as_times(name, cells)) for name, cells in columns]
-    found = [(name, ways) for name, ways in found if ways and ways[0].nunique() > 1]
-    if not found:
-        return
-    if not any(times.is_monotonic_increasing for _, ways in found for times in ways):
-        fault = "do not rise"
-    elif pd.concat([ways[0] for _, ways in found], axis=1, join="inner").duplicated().any():
-        fault = "repeat"
-    else:
-        return
-    raise ModelError(
-        f"the steps' times {fault} in {', '.join(name for name, _ in found)}; sort the rows, as "
-        "with sort_index or sort_values, and give each sequence its own table. If they are one "
-        "sequence in order, add a column named step that counts them"
-    )
+        for level, name in enumerate(index.names):
+            columns.append((name or "the index", index.get_level_values(level)))
+    found = []
+    for name, cells in columns:
+        ways = [way.dropna() for way in _as_times(name, cells)]
+        most = max(map(len, ways), default=0)
+        if most > cases.rows / 2 and ways[0].nunique() > 1:
+            found.append(_Times(str(name), [way for way in ways if len(way) == most]))
+    return found
 
 
 def _as_times(name: object, cells: Any) -> list["pd.Series[Any]"]:
-    """Each way to read a column as times, without its gaps: 01/02/2024 has two, and a word none."""
+    """Each way to read a column as times. Its middle cell decides, since a title may come first."""
     column = pd.Series(getattr(cells, "array", cells)).dropna()
     if column.dtype == "category":
         column = column.astype(column.cat.categories.dtype)
     kind = pd.api.types.infer_dtype(column)
     if kind in _KINDS_OF_TIME:
         return [column]
-    if kind == "string":
-        column = column[column != ""]
-    if len(column) and NUMBER.fullmatch(str(column.iloc[0]).strip()):
-        is_time = folded(name) in _NAMES_OF_TIME
-        return [pd.to_numeric(column, errors="coerce").dropna()] if is_time else []
-    if kind != "string":
+    if column.empty:
         return []
-    ways, offsets = readings([text.strip() for text in column])
-    # A way that fails on more cells than another is not how they were meant.
-    times = [pd.Series(in_utc(way, offsets), column.index).dropna() for way in ways.values()]
-    return [way for way in times if len(way) == max(map(len, times))]
+    middle = str(column.iloc[len(column) // 2]).strip()
+    if NUMBER.fullmatch(middle):
+        return [pd.to_numeric(column, errors="coerce")] if folded(name) in _NAMES_OF_TIME else []
+    if not readings([middle])[0]:
+        return []
+    ways, offsets = readings([middle, *(str(cell).strip() for cell in column.tolist())])
+    return [pd.Series(in_utc(way, offsets)[1:], column.index) for way in ways.values()]
+
+
+def _check_all_are_steps(cases: Cases, columns: list[_Times]) -> None:
+    """A row of units or of totals would pass for a step with nothing observed."""
+    is_step = np.asarray((cases.states >= 0).any(axis=0))
+    for column in columns:
+        is_step[column.ways[0].index] = True
+    if not is_step.all():
+        raise ModelError(
+            f"row {is_step.argmin() + 1} of the steps has no finding, and no time in "
+            f"{columns[0].name}; give it a time, or delete it if it is no step"
+        )
+
+
+def _check_order(columns: list[_Times]) -> None:
+    """One rising column is enough, because the hour falls at midnight while the date rises."""
+    together = pd.concat([column.ways[0] for column in columns], axis=1, join="inner")
+    rises = any(way.is_monotonic_increasing for column in columns for way in column.ways)
+    if not rises or together.duplicated().any():
+        raise ModelError(
+            f"the steps' times {'repeat' if rises else 'do not rise'} in "
+            f"{', '.join(column.name for column in columns)}; sort the rows, as with sort_index or "
+            "sort_values, and give each sequence its own table. If they are one sequence in order, "
+            "add a column named step that counts them"
+        )
