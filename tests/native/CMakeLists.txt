@@ -17,7 +17,8 @@ target_link_libraries(tallynet_tests PRIVATE tallynet::tallynet)
 target_include_directories(tallynet_tests PRIVATE .)
 target_include_directories(tallynet_tests SYSTEM PRIVATE ${DOCTEST_HEADERS})
 tallynet_use_private_headers(tallynet_tests core)
-target_compile_options(tallynet_tests PRIVATE -O0)
+# zig adds UBSan to unoptimised code, but would not link it into a release build.
+target_compile_options(tallynet_tests PRIVATE -O0 $<$<BOOL:${ZIG}>:-fno-sanitize=undefined>)
 target_precompile_headers(tallynet_tests PRIVATE standard_headers.hpp)
 
 add_test(NAME threads COMMAND tallynet_tests --test-suite=threads)

@@ -278,7 +278,8 @@ TEST_CASE("a deep diagram needs no large stack of its caller's") {
     neighbours.push_back("both " + name);
     net.add(neighbours.back(), And{{std::to_string(i - 1), name}});
   }
-  TopEvent top(net, net.add("top", Or{neighbours}), events);
+  const int gate = net.add("top", Or{neighbours});
+  TopEvent top(net, gate, events);
   const std::vector<double> chances(kEvents, 1e-9);
   const auto finished = std::make_shared<std::promise<void>>();
   const std::future<void> end = finished->get_future();
