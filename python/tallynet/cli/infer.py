@@ -158,7 +158,7 @@ def _answer_cases(
 
     settings = (args.method, args.memory, args.threads)
     query = _core.Query(network.core, None, args.target, *settings, None, args.time_limit)
-    job = None if executor is None else Job.of(network, query, *settings, args.time_limit)
+    job = None if executor is None else Job(network, query, *settings, args.time_limit)
     table = case_table(args.cases, network.variables, args.separator, args.encoding)
     stream = CaseStream(network.core, query, CaseReader(network.core, table, args.carry))
     frames = stream.frames(job, executor, progress)

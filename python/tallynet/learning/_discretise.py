@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tallynet._support.columns import distinct
 from tallynet._support.tables import Table, numbers
 from tallynet.errors import ModelError
-from tallynet.learning._variables import is_numeric, whole_frame
+from tallynet.learning._variables import is_numeric
 from tallynet.network._arguments import listed
 from tallynet.network.cases._tables import case_table
 from tallynet.network.cases._weights import Weights, refuse_totals
@@ -44,8 +44,8 @@ def discretise(
     """
     if method not in ("quantile", "width"):
         raise ModelError(f"method must be 'quantile' or 'width', not {method!r}")
-    table = case_table(frame, (), separator, encoding)
-    result = whole_frame(table).copy()
+    table = case_table(frame, (), separator, encoding, keep_empty_rows=False)
+    result = table.whole().copy()
     refuse_totals(table, result)
     if isinstance(bins, Mapping):
         wanted = {table.position(name): each for name, each in bins.items()}

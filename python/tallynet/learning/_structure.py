@@ -105,7 +105,7 @@ def learn_structure(
         raise ModelError(
             f"tiers must be lists of variables in a list, earliest first, not {tiers!r}"
         )
-    table = case_table(cases, start or (), separator, encoding)
+    table = case_table(cases, start or (), separator, encoding, keep_empty_rows=False)
     variables, counts = read_variables(table, start, ignore, weights)
     warn_of_oddities(variables)
     positions = {variable.name: at for at, variable in enumerate(variables)}

@@ -35,15 +35,6 @@ class Variable(NamedTuple):
     rows: NDArray[np.int32]  # The state in each row; -1 is a gap.
 
 
-def whole_frame(table: Table) -> pd.DataFrame:
-    """Without the empty rows that spreadsheets leave in a file."""
-    frame = table.whole()
-    if not table.is_text or not frame.shape[1]:
-        return frame
-    blank = frame[frame.iloc[:, 0] == ""]
-    return frame.drop(blank.index[(blank == "").all(axis=1)])
-
-
 def is_numeric(values: Sequence[object]) -> bool:
     """Whether most of a column's values are numbers; a stray word then counts as a mistake."""
     filled = [value for value in values[:1000] if not is_gap(value)]
@@ -137,7 +128,7 @@ def read_variables(
     table: Table, start: Network | None, ignore: str | Iterable[str], weights: Any
 ) -> tuple[list[Variable], NDArray[np.float64] | None]:
     """The variables in the order of their columns, and the rows' weights."""
-    frame, known = whole_frame(table), [] if start is None else start.variables
+    frame, known = table.whole(), [] if start is None else start.variables
     if frame.empty:
         raise table.fault("there are no cases to learn from")
     left_out = {*map(table.position, listed(ignore))}

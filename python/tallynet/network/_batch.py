@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from tallynet._support.views import escaped, html_table, listing
 from tallynet.errors import EvidenceError
 from tallynet.network._results import ByVariable, Figures, Stats
 from tallynet.network._spread import Job
-from tallynet.network.cases._rows import Cases, States
+from tallynet.network.cases._rows import Cases
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,17 +102,6 @@ def answer_frame(
     return pd.concat([*extra, frame], axis=1)
 
 
-class BatchTask(NamedTuple):
-    """Some rows, as a task."""
-
-    job: Job
-    states: States
-
-
-def run_batch_task(piece: BatchTask) -> BatchAnswer:
-    return piece.job.query().infer_batch(*piece.states)
-
-
 def infer_cases(
     query: _core.Query,
     cases: Cases,
@@ -124,9 +113,9 @@ def infer_cases(
     if job is None or rows == 0:
         return BatchPosterior(core, query.infer_batch(*cases.part(0, rows)), cases)
     step = min(-(-rows // _TASKS), _MOST_TASK_ROWS)
-    tasks = (BatchTask(job, cases.part(at, at + step)) for at in range(0, rows, step))
+    tasks = (cases.part(at, at + step) for at in range(0, rows, step))
     answers = []
-    for answer in map_tasks(executor, run_batch_task, tasks):
+    for answer in map_tasks(executor, job.infer_batch, tasks):
         answers.append(answer)
         if progress is not None:
             progress("cases", min(len(answers) * step, rows), rows)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tallynet import _core
-from tallynet._support.files import FilePath
+from tallynet._support.files import FilePath, open_to_replace
+from tallynet._support.progress import Progress
 from tallynet.network._arguments import listed
 from tallynet.network._evidence import Evidence
 from tallynet.network._notes import Notes
 from tallynet.network._posterior import Posterior
 from tallynet.network._queries import Names
-from tallynet.network._saving import Saving
+from tallynet.network._saving import format_for, to_bytes
 from tallynet.network.modelling._diagnosis import Diagnosis
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Model(Diagnosis, Saving):
+class Model(Diagnosis):
     """The base of `Network` and `MarkovNetwork`. `core` is the C++ object."""
 
     __slots__ = ("__weakref__",)
@@ -48,6 +49,31 @@ class Model(Diagnosis, Saving):
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self.core.find(name) >= 0
+
+    def write(
+        self,
+        path: FilePath,
+        format: str | None = None,
+        *,
+        gates: bool = True,
+        progress: Progress | None = None,
+    ) -> None:
+        """Saves the network with every digit, all or nothing, packed if the name ends in .gz.
+
+        By default the file's suffix names the format. With `gates=False`, .tnet and XDSL too hold
+        each gate as its table, which is all that pgmpy and pyAgrum read of XDSL.
+        """
+        chosen = format_for(path, format)
+        with open_to_replace(path) as stream:
+            _core.print_model(self.core, chosen, stream.write, gates, progress)
+
+    def __getstate__(self) -> bytes:
+        return to_bytes(self.core, _core.Format.Tnet)
+
+    def __setstate__(self, state: bytes) -> None:
+        order = _core.EntryOrder.Standard
+        core = _core.parse_model(state, _core.Format.Tnet, b"<pickle>", order, False, None)
+        self.core = _core.Network(core) if core.is_bayesian else core
 
     def plot(
         self,

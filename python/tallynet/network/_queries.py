@@ -69,7 +69,7 @@ class Queries:
         query = _core.Query(core, evidence, targets, method, memory, threads, progress, time_limit)
         if executor is None:
             return Posterior(query.variables(), *query.infer())
-        job = Job.of(self, query, method, memory, threads, time_limit)
+        job = Job(self, query, method, memory, threads, time_limit)
         return infer_in_parts(query, job, executor, parts, progress)
 
     def plan(
@@ -123,9 +123,7 @@ class Queries:
         query = _core.Query(
             self.core, None, targets, "tally", memory, threads, progress, time_limit
         )
-        job = (
-            None if executor is None else Job.of(self, query, "tally", memory, threads, time_limit)
-        )
+        job = None if executor is None else Job(self, query, "tally", memory, threads, time_limit)
         table = encode_table(self.core, cases, carry, separator, encoding)
         return infer_cases(query, table, job, executor, progress)
 

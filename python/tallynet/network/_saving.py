@@ -1,11 +1,10 @@
-"""Writing a network to a file, and pickling it. Reading is in `tallynet.formats`."""
+"""The names of the file formats. `Model.write` writes them, and `tallynet.formats` reads them."""
 
 import io
 import os
 
 from tallynet import _core
-from tallynet._support.files import FilePath, is_gzipped, open_to_replace
-from tallynet._support.progress import Progress
+from tallynet._support.files import FilePath, is_gzipped
 from tallynet.errors import ModelError
 
 FORMATS = {
@@ -36,35 +35,3 @@ def to_bytes(core: _core.Model, format: _core.Format, gates: bool = True) -> byt
     stream = io.BytesIO()
     _core.print_model(core, format, stream.write, gates, None)
     return stream.getvalue()
-
-
-class Saving:
-    """A base of every network."""
-
-    __slots__ = ()
-    core: _core.Model
-
-    def write(
-        self,
-        path: FilePath,
-        format: str | None = None,
-        *,
-        gates: bool = True,
-        progress: Progress | None = None,
-    ) -> None:
-        """Saves the network with every digit, all or nothing, packed if the name ends in .gz.
-
-        By default the file's suffix names the format. With `gates=False`, .tnet and XDSL too hold
-        each gate as its table, which is all that pgmpy and pyAgrum read of XDSL.
-        """
-        chosen = format_for(path, format)
-        with open_to_replace(path) as stream:
-            _core.print_model(self.core, chosen, stream.write, gates, progress)
-
-    def __getstate__(self) -> bytes:
-        return to_bytes(self.core, _core.Format.Tnet)
-
-    def __setstate__(self, state: bytes) -> None:
-        order = _core.EntryOrder.Standard
-        core = _core.parse_model(state, _core.Format.Tnet, b"<pickle>", order, False, None)
-        self.core = _core.Network(core) if core.is_bayesian else core  # type: ignore[misc]

@@ -4,7 +4,7 @@ import math
 import pickle
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,29 +14,18 @@ from tallynet._support.progress import Progress
 from tallynet.errors import ImpossibleEvidence, ModelError
 from tallynet.network._evidence import Likelihood
 from tallynet.network._posterior import Posterior
+from tallynet.network.cases._rows import States
 
 
-class Job(NamedTuple):
-    """What the tasks of one call share. The network is pickled once, not once a task."""
+class Job:
+    """What the tasks of one call share. The network is pickled once, not once a task.
 
-    network: bytes
-    targets: list[int] | None
-    method: str
-    memory: float | None
-    threads: int | None
-    time_limit: float | None  # Of each task.
+    `options` are the method, the memory, the threads and the time limit of each task.
+    """
 
-    @classmethod
-    def of(
-        cls,
-        network: object,
-        query: _core.Query,
-        method: str,
-        memory: float | None,
-        threads: int | None,
-        time_limit: float | None,
-    ) -> "Job":
-        return cls(pickle.dumps(network), query.targets(), method, memory, threads, time_limit)
+    def __init__(self, network: object, query: _core.Query, *options: Any) -> None:
+        self.network, self.targets = pickle.dumps(network), query.targets()
+        self.method, self.memory, self.threads, self.time_limit = options
 
     def query(self, evidence: dict[str, Any] | None = None) -> _core.Query:
         core = pickle.loads(self.network).core
@@ -45,17 +34,15 @@ class Job(NamedTuple):
             core, evidence, targets, self.method, self.memory, self.threads, None, self.time_limit
         )
 
+    def infer(self, evidence: dict[str, Any]) -> Any:
+        """None if the evidence is impossible."""
+        try:
+            return self.query(evidence).infer()
+        except ImpossibleEvidence:
+            return None
 
-class _Part(NamedTuple):
-    job: Job
-    evidence: dict[str, Any]
-
-
-def _infer_part(part: _Part) -> Any:
-    try:
-        return part.job.query(part.evidence).infer()
-    except ImpossibleEvidence:
-        return None
+    def infer_batch(self, states: States) -> Any:
+        return self.query().infer_batch(*states)
 
 
 def _evidence_of_parts(
@@ -93,7 +80,7 @@ def infer_in_parts(
     # An approximation's parts could have negative weights, so it runs whole.
     split = [] if job.method == "rank-one" else query.split(parts)
     cases = list(_evidence_of_parts(core, query, split))
-    answers = map_tasks(executor, _infer_part, (_Part(job, evidence) for evidence, _ in cases))
+    answers = map_tasks(executor, job.infer, (evidence for evidence, _ in cases))
     mixed: Posterior | None = None
     for done, ((_, log_weight), answer) in enumerate(zip(cases, answers, strict=True), 1):
         if answer is not None:

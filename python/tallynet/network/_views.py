@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from tallynet._support.names import printable
 from tallynet._support.views import escaped, html_table, text_table
 
+_HEADER = ("variable", "state", "probability", "")
 NOT_CONVERGED = "NOT CONVERGED: the errors may be greater than shown; allow more time"
 
 Distribution = list[tuple[str, float, float]]
 """Each state, its probability, and the standard error of that or 0."""
-Row = tuple[str, str, float | None, float]
-"""A variable or '', then as in a distribution; a row that stands for those left out has None."""
+Row = tuple[str, str, str, float]
+"""A line of a posterior's table: the variable, the state, the probability, and its bar's length."""
 
 
 def with_error(value: float, error: float) -> str:
@@ -34,42 +35,26 @@ def distribution_rows(
     rows: list[Row] = []
     for name, states in shown:
         kept = states if most is None else likeliest(states, most // 2)
-        rows += [("" if at else name, *state) for at, state in enumerate(kept)]
+        for at, (state, p, error) in enumerate(kept):
+            rows.append(("" if at else name, state, with_error(p, error), bar_length(p)))
         if len(kept) < len(states):
-            rows.append(("", f"... {len(states) - len(kept)} less likely", None, 0))
+            rows.append(("", f"... {len(states) - len(kept)} less likely", "", 0))
     if left_out:
-        rows.append((f"... {left_out} more", "", None, 0))
+        rows.append((f"... {left_out} more", "", "", 0))
     return rows
 
 
-def bar_length(probability: float | None) -> float:
+def bar_length(probability: float) -> float:
     """An approximation's value may lie outside [0, 1], or be NaN."""
-    return min(probability, 1) if probability is not None and probability > 0 else 0
+    return min(probability, 1) if probability > 0 else 0
 
 
-def bars_text(bars: list[Row], remarks: list[str]) -> str:
-    rows = [
-        (
-            name,
-            state,
-            "" if value is None else with_error(value, error),
-            "#" * round(20 * bar_length(value)),
-        )
-        for name, state, value, error in bars
-    ]
-    table = text_table([("variable", "state", "probability", ""), *rows])
-    return "\n".join([table, *map(printable, remarks)])
+def bars_text(rows: list[Row], remarks: list[str]) -> str:
+    lines = [(*row[:3], "#" * round(20 * row[3])) for row in rows]
+    return "\n".join([text_table([_HEADER, *lines]), *map(printable, remarks)])
 
 
-def bars_html(bars: list[Row], remarks: list[str]) -> str:
+def bars_html(rows: list[Row], remarks: list[str]) -> str:
     bar = '<div style="width:{:.1f}em;height:.8em;background:#4c78a8"></div>'
-    rows = [
-        (
-            escaped(name),
-            escaped(state),
-            "" if p is None else with_error(p, error),
-            bar.format(10 * bar_length(p)),
-        )
-        for name, state, p, error in bars
-    ]
-    return html_table(("variable", "state", "probability", ""), rows, "; ".join(remarks))
+    lines = [(*map(escaped, row[:3]), bar.format(10 * row[3])) for row in rows]
+    return html_table(_HEADER, lines, "; ".join(remarks))

@@ -9,7 +9,7 @@ import pandas as pd
 from tallynet import _core
 from tallynet._support.executors import Executor, map_tasks
 from tallynet._support.progress import Progress
-from tallynet.network._batch import BatchAnswer, BatchTask, answer_frame, run_batch_task
+from tallynet.network._batch import BatchAnswer, answer_frame
 from tallynet.network._spread import Job
 from tallynet.network.cases._rows import States
 from tallynet.network.cases._tables import CaseReader
@@ -37,8 +37,7 @@ class CaseStream:
         if job is None:
             answers = (self._query.infer_batch(*states) for states in pieces)
         else:
-            tasks = (BatchTask(job, states) for states in pieces)
-            answers = map_tasks(executor, run_batch_task, tasks, _PIECES_IN_FLIGHT)
+            answers = map_tasks(executor, job.infer_batch, pieces, _PIECES_IN_FLIGHT)
         for targets, tables, log_evidence, _ in answers:
             self.rows += len(log_evidence)
             self.impossible_rows += int(np.isneginf(log_evidence).sum())

@@ -59,12 +59,20 @@ def _frame_of_columns(columns: Mapping[Any, Any]) -> pd.DataFrame:
 
 
 def case_table(
-    cases: Any, expect: Collection[str] = (), separator: str | None = None, encoding: str = "utf-8"
+    cases: Any,
+    expect: Collection[str] = (),
+    separator: str | None = None,
+    encoding: str = "utf-8",
+    keep_empty_rows: bool = True,
 ) -> Table:
-    """Any form of cases. In a file, a row of empty cells is a case with nothing observed."""
+    """Any form of cases. A file's row of empty cells, if kept, is a case with nothing observed."""
     if isinstance(cases, str | os.PathLike):
         return read_table(
-            cases, expect=expect, separator=separator, encoding=encoding, keep_empty_rows=True
+            cases,
+            expect=expect,
+            separator=separator,
+            encoding=encoding,
+            keep_empty_rows=keep_empty_rows,
         )
     if isinstance(cases, Samples):  # As a mapping it holds the positions of states, not names.
         cases = cases.to_frame()

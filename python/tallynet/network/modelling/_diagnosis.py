@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tallynet import _core
 from tallynet._support.arguments import probability, real
@@ -13,7 +14,7 @@ from tallynet._support.files import FilePath
 from tallynet.errors import EvidenceError, ModelError
 from tallynet.network._evidence import NamedEvidence, findings, variable_and_state
 from tallynet.network._queries import Names, Queries, exact_query
-from tallynet.network.modelling._rankings import Influences, Sensitivities, bits_between
+from tallynet.network.modelling._rankings import Influences, Sensitivities
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,7 @@ class Diagnosis(Queries):
         for state, chance in zip(now.states(target), now[target], strict=True):
             if chance > 0:
                 then = self.infer(known | {target: state}, [*names, target], **options)
-                bits += chance * bits_between(then.probabilities, now.probabilities)
+                bits += chance * _bits_between(then.probabilities, now.probabilities)
         sums = np.add.reduceat(bits, now.offsets[:-1].astype(np.intp))[:-1].clip(0)
         if costs is not None:
             sums /= [prices[name] for name in names]
@@ -88,16 +89,23 @@ class Diagnosis(Queries):
 
         `target` is a (variable, state) pair, or a variable, whose likeliest state is then taken.
         """
+        import pandas as pd
+
         names_state = isinstance(target, tuple | list)
         name, state = variable_and_state("target", target) if names_state else (target, None)
         name, known = self._target_and_findings(name, evidence)
         now = self.infer(known, name, **options)
         at = self.core.state(self.core.index(name), state) if names_state else now[name].argmax()
-        without = {}
-        for finding in known:
+        rows = []
+        for finding, seen in known.items():
             others = {other: value for other, value in known.items() if other != finding}
-            without[finding] = self.infer(others, name, **options)[name]
-        return Influences.of(name, now.states(name), int(at), now[name], known, without)
+            without = self.infer(others, name, **options)[name]
+            bits = max(_bits_between(now[name], without).sum(), 0.0)
+            rows.append((finding, str(seen), without[at], now[name][at] - without[at], bits))
+        frame = pd.DataFrame(rows, columns=["finding", "state", "without", "change", "bits"])
+        frame = frame.sort_values("change", key=abs, ascending=False, kind="stable")
+        event = f"P({name}={now.states(name)[at]})"
+        return Influences(event, float(now[name][at]), frame.set_index("finding"))
 
     def sensitivity(
         self,
@@ -130,6 +138,12 @@ class Diagnosis(Queries):
         if name in known:
             raise EvidenceError(f"the target {name!r} must not be among the findings")
         return name, known
+
+
+def _bits_between(p: NDArray[np.float64], q: NDArray[np.float64]) -> Any:
+    """The terms of the Kullback-Leibler divergence. Where q is 0, p is 0 up to underflow."""
+    both = (p > 0) & (q > 0)
+    return p * (np.log2(p, where=both, out=0 * p) - np.log2(q, where=both, out=0 * p))
 
 
 def _is_decision(core: _core.Model, name: str) -> bool:

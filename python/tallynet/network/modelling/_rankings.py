@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Numbers = NDArray[np.float64]
-
-
-def bits_between(p: Numbers, q: Numbers) -> Numbers:
-    """The terms of the Kullback-Leibler divergence. Where q is 0, p is 0 up to underflow."""
-    both = (p > 0) & (q > 0)
-    return p * (np.log2(p, where=both, out=0 * p) - np.log2(q, where=both, out=0 * p))  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,33 +45,6 @@ class Influences(_Ranking):
     `without` is the probability if that finding is left out, and `change` what the finding adds to
     that. `bits` is how far it moves the target's whole distribution.
     """
-
-    @classmethod
-    def of(
-        cls,
-        target: str,
-        states: list[str],
-        state: int,
-        now: Numbers,
-        evidence: Mapping[str, object],
-        without: Mapping[str, Numbers],
-    ) -> Self:
-        import pandas as pd
-
-        rows = [
-            (
-                str(evidence[name]),
-                then[state],
-                now[state] - then[state],
-                max(bits_between(now, then).sum(), 0.0),
-            )
-            for name, then in without.items()
-        ]
-        frame = pd.DataFrame(
-            rows, pd.Index(without, name="finding"), ["state", "without", "change", "bits"]
-        )
-        ranked = frame.sort_values("change", key=abs, ascending=False, kind="stable")
-        return cls(f"P({target}={states[state]})", float(now[state]), ranked)
 
     def plot(self, path: FilePath | None = None, ax: Axes | None = None) -> Figure:
         """A bar for each finding's change."""
@@ -161,23 +127,14 @@ def _labels(
         *parents, _ = map(settings, core.scope(node))
         rows = [f" | {', '.join(row)}" if row else "" for row in product(*parents)]
         return [f"P({state}{row})" for row in rows for state in settings(node)]
+    if single and parent < 0:
+        return [f"{own}: {name}"]
     if single:
-        of_parent = (
-            "" if parent < 0 else f" {'from' if name == 'links' else 'for'} {core.name(parent)}"
-        )
-        return [f"{own}: {name.replace('links', 'link')}{of_parent}"]
-    graded = core.gate_kind(node) in (_core.GateKind.NoisyMax, _core.GateKind.NoisyMin)
-    columns: list[Any] = (
-        settings(node)
-        if graded or name == "output"
-        else [f"{own}: amount no. {at}" for at in range(width)]
-    )
+        return [f"{own}: {'link from' if name == 'links' else f'{name} for'} {core.name(parent)}"]
     if name == "output":
-        return [
-            f"P({column} | total no. {row})" for row in range(size // width) for column in columns
-        ]
-    return [
-        f"{column} from {row}"
-        for row in (settings(parent) if parent >= 0 else ["the leak"])
-        for column in columns
-    ]
+        totals = range(size // width)
+        return [f"P({state} | total no. {total})" for total in totals for state in settings(node)]
+    is_graded = core.gate_kind(node) in (_core.GateKind.NoisyMax, _core.GateKind.NoisyMin)
+    columns = settings(node) if is_graded else [f"{own}: amount no. {at}" for at in range(width)]
+    sources = settings(parent) if parent >= 0 else ["the leak"]
+    return [f"{column} from {source}" for source in sources for column in columns]
