@@ -141,3 +141,11 @@ def test_a_long_id_is_not_taken_for_its_neighbour():
     model = tn.cp_apr(pd.DataFrame({"id": [2**60 + 1], "item": "tea"}), 1)
     with pytest.raises(tn.ModelError, match="no slice"):
         model.predict((2**60, "tea"))
+
+
+def test_the_days_still_to_come_can_be_left_out_of_a_new_week():
+    days = pd.date_range("2024-01-01", periods=16)
+    model = tn.cp_apr(binned(days[:14], ["weekday", "week"]), 1)
+    so_far = pd.DataFrame({"user": "ann", "time": days[14:]})
+    found = model.anomalies(so_far, missing={"weekday": slice("Wed", "Sun")})
+    assert found["deviance"].max() < 1e-6 < model.anomalies(so_far)["deviance"].max()

@@ -115,3 +115,15 @@ def test_an_airports_hidden_july_is_predicted(data):
     block = np.s_[1, :, :, 181:212]
     predicted = dense(model.weights, model.factors)[block].sum()
     assert predicted == pytest.approx(flights.to_dense()[block].sum(), rel=0.1)
+
+
+def test_booleans_in_the_shape_of_a_cross_table_mark_its_own_cells():
+    rows, columns = pd.Index(["z", "a", "m"], name="who"), pd.Index(["y", "b"], name="what")
+    table = pd.DataFrame([[99, 1], [4, 2], [6, 3]], rows, columns)
+    gaps = table == 99
+    for missing in (gaps, gaps.T, gaps.iloc[::-1], gaps.stack(), gaps.to_numpy()):
+        model = tn.cp_apr(table, 1, missing=missing)
+        assert model.objective == pytest.approx(tn.cp_apr(table, 1, missing=[("z", "y")]).objective)
+    assert tn.cp_apr(table, 1, missing=table < 0).weights == pytest.approx([115])
+    with pytest.raises(tn.ModelError, match="select them by 'down'"):
+        tn.cp_apr(table, 1, missing=gaps.stack().reset_index(name="down"))

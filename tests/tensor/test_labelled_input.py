@@ -37,7 +37,6 @@ def by_label(tensor):
         EVENTS.groupby(["who", "hour"]).size().reset_index(name="Freq"),
         tn.as_tensor(EVENTS).to_frame(),
         CROSS,
-        CROSS.iloc[::-1, ::-1],
         CROSS.stack(),
     ],
 )
@@ -58,6 +57,13 @@ def test_later_events_are_counted_by_the_same_column():
     events = EVENTS.assign(sold=[1, 2, 3, 4])
     axes = tn.as_tensor(events, count="sold").axes
     assert [tensor_like(axes, table).values.sum() for table in (events, EVENTS)] == [10, 4]
+
+
+def test_a_matrix_keeps_its_order():
+    turned = CROSS.iloc[::-1, ::-1]
+    tensor = tn.as_tensor(turned)
+    assert by_label(tensor) == COUNTS
+    assert tensor.to_dense().tolist() == turned.to_numpy().tolist()
 
 
 def test_a_matrix_keeps_its_empty_rows_and_all_its_levels():

@@ -1,6 +1,6 @@
 """Checks of plain arguments, whose errors name them.
 
-Those of numbers ask for the built-in type first, which is far quicker than the abstract one.
+A number is tested for its built-in type first, which is far quicker than for the abstract one.
 """
 
 from numbers import Integral, Real

@@ -37,7 +37,7 @@ def boolean_khatri_rao(a: ArrayLike, b: ArrayLike) -> NDArray[np.bool_]:
     if left.shape[1] != right.shape[1]:
         raise ModelError(f"the matrices have {left.shape[1]} and {right.shape[1]} columns")
     check_dense(len(left) * right.size, "the product")
-    # NumPy is slow on short rows, so each row of `left` is laid beside itself a few times.
+    # NumPy is slow on short rows, so rows of `left` are repeated to meet many of `right` at once.
     repeated, flat = np.tile(left, 1 + len(right) // 8), right.ravel()
     product = np.empty((len(left), flat.size), dtype=bool)
     for first in range(0, flat.size, step := max(repeated.shape[1], 1)):

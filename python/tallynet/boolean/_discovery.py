@@ -108,6 +108,7 @@ def discover_facts(
 
     spelling, model = None, None
     doubtful: list[list[Pair]] = [[], []]
+    # Strong pairs, which are suggested if they cannot be joined because a triple relates them.
     despite_triples: list[Pair] = []
     if evidence != "structure":
         if progress is not None:

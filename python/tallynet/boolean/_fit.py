@@ -51,7 +51,7 @@ def _best_start(
     progress: Progress | None,
     executor: Executor | None,
 ) -> Any:
-    """The arguments of a BooleanModel after its axes."""
+    """What the best start found, as a model's constructor takes it. The core appends its cost."""
     shared = real("density", density), real("effort", effort), whole("seed", seed, 64)
     if not 1 <= whole("starts", starts) <= 1_000_000:
         raise ModelError(f"starts must be from 1 to 1000000, not {starts}")

@@ -82,7 +82,7 @@ class Spellings:
                 weighty = "".join([word[0] for word in words if word not in _MINOR])
                 if len(weighty) > 1 and weighty.isalpha():
                     yield "initials", weighty
-        stays = list(map(_tells_apart, words))
+        stays = list(map(_tells_apart, words))  # The words that a short form may not drop.
         place, comma, _ = self.texts[phrase].partition(", ")
         if comma:  # "Akron, Ohio" may be "Akron", but is not "Ohio".
             if not any(stays[len(before := noun_words(place)) :]):
@@ -98,8 +98,11 @@ class Spellings:
             yield "short name", run_together(abridged)
 
     def lookalikes(self) -> list[Lookalike]:
-        """Phrases of more words come first, so that "Kennedy" meets "John Kennedy" and
-        "John F. Kennedy" after they have met each other."""
+        """Each phrase with those that it may stand for.
+
+        Phrases of more words come first, so that "John Kennedy" and "John F. Kennedy" are joined
+        before "Kennedy" has to choose between them.
+        """
         spelled = defaultdict(list)
         for phrase, letters in enumerate(self.letters):
             spelled[letters].append(phrase)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
-from tallynet._support.names import printable
+from tallynet._support.names import printable, shortened
 from tallynet.boolean._blocks import Columns
 from tallynet.tensor._axes import Axes
 
@@ -26,16 +26,11 @@ _MOST_CORE_LINES = 4
 Lines = list[str]
 
 
-def _cut(text: str, letters: int) -> str:
-    text = printable(text)
-    return text if len(text) <= letters else text[: letters - 1] + "…"
-
-
 def _members(labels: Sequence[str], side: NDArray[np.int32], start: str = "") -> Lines:
     """As many labels as fit in a few lines. No label is split between two."""
     lines = [start]
     for shown, index in enumerate(side[: _MOST_LINES * _LETTERS].tolist()):
-        label = _cut(labels[index], _LETTERS - len(start) - 2)
+        label = shortened(labels[index], _LETTERS - len(start) - 2)
         if len(lines[-1]) + len(label) + 2 > _LETTERS:
             if len(lines) == _MOST_LINES:
                 return [*lines, f"and {len(side) - shown:,} more"]
@@ -50,7 +45,7 @@ class _Table:
     def __init__(
         self, headings: Sequence[str], rows: list[list[Lines]], letters: list[int]
     ) -> None:
-        self._rows = [[[_cut(heading, _LETTERS)] for heading in headings], *rows]
+        self._rows = [[[shortened(heading, _LETTERS)] for heading in headings], *rows]
         self._lefts = np.cumsum([0, *letters]) + 2 * np.arange(len(letters) + 1)
         self._tops = np.cumsum([0, *(max(map(len, row)) + 0.7 for row in self._rows)])
         self.width = _LETTER_INCHES * float(self._lefts[-1])
@@ -98,7 +93,7 @@ def _group(mode: int, column: int) -> str:
 
 
 def _sample(labels: Sequence[str], side: NDArray[np.int32]) -> str:
-    first = _cut(labels[int(side[0])], 18)
+    first = shortened(labels[int(side[0])], 18)
     return first if len(side) == 1 else f"{first} +{len(side) - 1:,}"
 
 

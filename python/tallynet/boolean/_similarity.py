@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet.boolean._company import Company, noun_facts, verb_pairs
+from tallynet.boolean._contexts import Contexts, noun_facts, verb_pairs
 from tallynet.boolean._groups import Groups, Numbers, Pair
 from tallynet.boolean._words import PREPOSITIONS, noun_words, verb_words
 from tallynet.errors import Error, ModelError
@@ -104,10 +104,10 @@ def as_measure(similarity: Any, threads: int | None) -> Measure:
 
 
 def _close_pairs(
-    measure: Measure, phrases: Sequence[str], company: Company, least: float
+    measure: Measure, phrases: Sequence[str], contexts: Contexts, least: float
 ) -> Iterator[Pair]:
     """Of the groups that share a statement, those at least this similar, the closest first."""
-    pairs = company.sharers()
+    pairs = contexts.pairs_that_share()
     scores = measure(phrases, pairs)
     for at in np.argsort(-scores, kind="stable")[: (scores >= least).sum()]:
         yield Pair(int(pairs[at, 0]), int(pairs[at, 1]), "similarity", float(scores[at]))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tallynet.boolean._company import Company, noun_facts, noun_partners
+from tallynet.boolean._contexts import Contexts, noun_facts, noun_partners
 from tallynet.boolean._groups import Groups, Numbers, Pair
 from tallynet.boolean._lookalikes import Lookalike, Spellings
 
@@ -41,7 +41,7 @@ class _Choice(NamedTuple):
     rivals: Sequence[int]  # Those that share half as many. They must all name the same thing.
 
 
-def _choices(lookalikes: list[Lookalike], partners: Company) -> Iterator[_Choice]:
+def _choices(lookalikes: list[Lookalike], partners: Contexts) -> Iterator[_Choice]:
     ends = [x for phrase, candidates in lookalikes for other in candidates for x in (phrase, other)]
     shared, overlaps = partners.compare(ends)
     first = 0
@@ -66,15 +66,15 @@ class NounSpelling:
         lookalikes = spellings.lookalikes()
         # Two guesses may support each other, as when "JFK" is shot in "Dallas" and "John F.
         # Kennedy" in "Dallas, TX". So partners are compared as if the likely joins had been made.
-        hoped = groups.trial()
-        hoped.join_all(
+        likely = groups.trial()
+        likely.join_all(
             Pair(phrase, other, rule, 0)
             for phrase, candidates in lookalikes
             if len(candidates) == 1
             for other, rule in candidates.items()
             if rule not in ("first words", "slip")
         )
-        roots, nouns = groups.roots(), hoped.roots()
+        roots, nouns = groups.roots(), likely.roots()
         self._choices = list(_choices(lookalikes, noun_partners(roots, triples, nouns)))
         borne_out = [
             pair.score > 0
@@ -103,16 +103,16 @@ class NounSpelling:
         spellings = self._spellings
         text = spellings.texts[short]
         are_names = self._is_name(short) and self._is_name(long)
-        keep_company = facts > 0 or pair.score >= _LEAST_OVERLAP
+        are_used_alike = facts > 0 or pair.score >= _LEAST_OVERLAP
         match pair.rule:
             case "case":
                 return facts > 0
             case "plural":  # "William" and "Williams" are two names.
-                return keep_company and spellings.is_lower[short] and spellings.is_lower[long]
+                return are_used_alike and spellings.is_lower[short] and spellings.is_lower[long]
             case "company ending":
-                return keep_company and (are_names or not self._has_case)
+                return are_used_alike and (are_names or not self._has_case)
             case "qualifier":
-                return keep_company and is_sole and are_names
+                return are_used_alike and is_sole and are_names
             case "initials":
                 is_plain = text.isupper() or (not self._has_case and len(text) > 2)
                 return is_plain and (is_sole or facts > 0)

@@ -14,15 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tallynet.boolean._company import noun_facts, verb_pairs
+from tallynet.boolean._contexts import noun_facts, verb_pairs
 from tallynet.boolean._groups import Groups, Numbers, Pair
 from tallynet.boolean._model import BooleanTucker
 from tallynet.boolean._triples import Triples
 
 _LEAST_SHARED_CELLS = 3
-# Twins are two phrases of which much the same is said. They are synonyms, or else peers, such as
-# two players of one team. One thing has few names, so a larger group than this is taken for peers,
-# and each phrase is compared with only this many of about its own frequency.
+# One thing has few names, so a larger group of twins than this is taken for peers, such as the
+# players of one team. Each phrase is compared with only this many of about its own frequency.
 _MOST_NAMES = 8
 _LEAST_SHARE = 0.3  # Of the triples in reworded blocks, and of the twins in several blocks.
 _MOST_PEERS_SHARE = 0.25
@@ -59,6 +58,7 @@ def _twins(
         np.bincount(cells[chosen][:, modes].ravel(), minlength=model.shape[modes[0]])
         for chosen in (~held, held)
     )
+    # For each phrase, the cells that the model gives it, and its triples that the model lacks.
     said = missed.astype(float)
     columns: list[NDArray[np.int32]] = []
     areas: list[float] = []  # For each column, the cells that it gives each of its phrases.
@@ -73,7 +73,7 @@ def _twins(
         uses += np.bincount(model.core_cells[:, mode]).tolist()
         rewordings += np.bincount(model.core_cells[:, mode], _is_reworded(model)).tolist()
     total = np.where(seen > 1, said, 0).tolist()  # One triple is too little evidence.
-    homes = defaultdict(set)
+    columns_of = defaultdict(set)
     members = [
         sorted(
             (at for at in column.tolist() if total[at] >= _LEAST_SHARED_CELLS),
@@ -83,7 +83,7 @@ def _twins(
     ]
     for number, phrases in enumerate(members):
         for phrase in phrases:
-            homes[phrase].add(number)
+            columns_of[phrase].add(number)
     compared = set()
     for phrases in members:
         for place, phrase in enumerate(phrases):
@@ -91,7 +91,7 @@ def _twins(
                 if 2 * total[other] <= total[phrase] or (phrase, other) in compared:
                     continue
                 compared.add((phrase, other))
-                common = homes[phrase] & homes[other]
+                common = columns_of[phrase] & columns_of[other]
                 shared = sum(areas[number] for number in common)
                 if shared >= _LEAST_SHARED_CELLS and 2 * shared > total[phrase]:
                     yield Twins(
@@ -154,12 +154,12 @@ def structural_pairs(
     if _are_synonyms(model, triples.rows, nouns, twins[0]):
         # A sparse block can hold two phrases of which the triples say different things.
         entities, relations = nouns.roots(), verbs.roots()
-        companies = (
+        contexts = (
             noun_facts(entities, triples.rows, entities, relations),
             verb_pairs(relations, triples.rows, entities),
         )
-        for kept, found, company in zip(strong, few, companies, strict=True):
+        for kept, found, own in zip(strong, few, contexts, strict=True):
             pairs = [twin.pair for twin in found if twin.blocks > 1 or twin.reworded]
-            _, overlaps = company.compare([pair[:2] for pair in pairs])
+            _, overlaps = own.compare([pair[:2] for pair in pairs])
             kept += compress(pairs, (overlap >= _LEAST_OVERLAP for overlap in overlaps))
     return strong, [[twin.pair for twin in found] for found in few]

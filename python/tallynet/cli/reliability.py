@@ -14,7 +14,8 @@ from tallynet.cli._options import add_memory, add_seed, add_threads
 from tallynet.cli._outputs import json_text
 from tallynet.errors import ModelError, TooLarge
 from tallynet.reliability import Plant, read
-from tallynet.reliability._plant import MEASURES, YEAR, Options
+from tallynet.reliability._plant import YEAR
+from tallynet.reliability._top_event import MEASURES, Options
 
 Rows = list[dict[str, Any]]
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tallynet._support.arguments import whole
 from tallynet._support.files import FilePath
 from tallynet._support.names import printable
+from tallynet._support.views import frame_html
 from tallynet.poisson._mask import NOTHING_MISSING, Mask
 from tallynet.tensor._axes import Axes, Labelled
 
@@ -84,7 +85,7 @@ class Components(Labelled):
         return pd.DataFrame(rows, pd.Index(self.names, name="component"), ["weight", *self.modes])
 
     def _repr_html_(self) -> str:
-        return self.to_frame(3).to_html(max_rows=40, float_format="{:,.1f}".format)
+        return frame_html(self.to_frame(3), "The largest labels of each component")
 
     def to_frames(self) -> dict[str, "pd.DataFrame"]:
         """Each mode's factor, with a row for each label and a column for each component."""

@@ -3,6 +3,7 @@
 import math
 import time
 import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from tallynet import _core
-from tallynet._support.arguments import real, whole
-from tallynet._support.executors import Executor, is_dask, map_tasks
+from tallynet._support.arguments import check_progress, real, whole
+from tallynet._support.executors import Executor, Result, is_dask, map_tasks
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._mask import mask_of
@@ -62,7 +63,7 @@ def cp_apr(
         init: The model that the first start begins from: ours, pyttb's, TensorLy's,
             (weights, factors) or a list of factors. Labels are matched, and new ones may be added.
         missing: Cells that were not observed: a list of cells, and of blocks such as
-            {"origin": "JFK", "month": [7, 8]}; or a table, or an array of Booleans.
+            {"origin": "JFK", "month": [7, 8]}; or a table, or an array or frame of Booleans.
         regroupings: How often a start tries to leave a local optimum by splitting and merging
             components. Default: 10, or 4 past 500,000 nonzeros; 0 past rank 256 or without
             acceleration.
@@ -181,3 +182,31 @@ def _fit_spread(tensor: SparseTensor, options: dict[str, Any], executor: Executo
         updates=best.updates + model.updates,
         start_objectives=np.array(objectives),
     )
+
+
+def fit_each(
+    fit: Callable[..., Result],
+    tasks: Sequence[int],
+    stage: str,
+    time_limit: float | None,
+    threads: int | None,
+    progress: Progress | None,
+    executor: Executor | None,
+) -> list[Result]:
+    """Calls `fit` on each rank or seed, with options for `cp_apr` and a share of `time_limit`."""
+    check_progress(progress)
+    found: list[Result] = []
+
+    def report(*_: object) -> None:
+        if progress is not None:
+            progress(stage, len(found), len(tasks))
+
+    options = {
+        "time_limit": None if time_limit is None else real("time_limit", time_limit) / len(tasks),
+        "threads": threads,
+        "progress": report if executor is None else None,
+    }
+    for result in map_tasks(executor, partial(fit, **options), tasks):
+        found.append(result)
+        report()
+    return found

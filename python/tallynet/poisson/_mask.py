@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tallynet._support.columns import is_table
 from tallynet.errors import ModelError
+from tallynet.tensor import as_tensor
 from tallynet.tensor._axes import Axes
 from tallynet.tensor._locate import locate
 
@@ -28,7 +29,7 @@ NOTHING_MISSING = Mask([], np.empty(0, np.int32))
 
 
 def mask_of(axes: Axes, missing: Any) -> Mask:
-    """From a block, a list of blocks and cells, a table, a tensor or an array of Booleans."""
+    """From a block, a list of blocks and cells, a table, a tensor, or Booleans in its shape."""
     if missing is None or isinstance(missing, Mask):
         return missing or NOTHING_MISSING
     blocks: list[Any] = []
@@ -38,14 +39,29 @@ def mask_of(axes: Axes, missing: Any) -> Mask:
         missing = list(missing)
         blocks = [item for item in missing if isinstance(item, Mapping)]
         missing = [item for item in missing if not isinstance(item, Mapping)]
+    elif _is_boolean_matrix(missing, axes):
+        missing = as_tensor(missing)
     elif is_table(missing):
         from tallynet._support.tables import read_table
 
-        if set(map(str, (table := read_table(missing)).names)) < set(axes.modes):
+        table = read_table(missing)
+        for name, kind in table.first.dtypes.items():
+            if kind.kind == "b" and name not in axes.modes:
+                raise ModelError(f"missing: every row would count; select them by {name!r} first")
+        if set(map(str, table.names)) < set(axes.modes):
             blocks, missing = table.whole().drop_duplicates().to_dict("records"), []
     found = (_block(axes, block) for block in blocks)
     cells = _cells(axes, missing).astype(np.int32).ravel()
     return Mask([block for block in found if block is not None], cells)
+
+
+def _is_boolean_matrix(data: Any, axes: Axes) -> bool:
+    """Whether this is a pandas frame or Series of Booleans that are not themselves labels."""
+    if not hasattr(data, "iloc"):
+        return False
+    if data.ndim == 1:
+        return bool(data.dtype.kind == "b")
+    return {kind.kind for kind in data.dtypes} == {"b"} and not set(data.columns) & set(axes.modes)
 
 
 def _cells(axes: Axes, cells: Any) -> NDArray[Any]:

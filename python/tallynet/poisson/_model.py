@@ -11,7 +11,7 @@ from tallynet._support.arguments import real, whole
 from tallynet._support.files import FilePath
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
-from tallynet.poisson import _events
+from tallynet.poisson import _monitoring
 from tallynet.poisson._components import Components, Floats
 from tallynet.poisson._mask import NOTHING_MISSING, Mask
 from tallynet.poisson._matching import pair_components
@@ -107,8 +107,8 @@ class PoissonModel(Components):
         progress: Progress | None = None,
     ) -> float:
         """sum(model) - sum(x ln model) for other counts. `missing` defaults to that of the fit."""
-        counts = on_axes(self.axes, _events.counts_for(self, tensor))
-        parts, mask = (self.weights, self.factors), _events.mask_for(self, counts, missing)
+        counts = on_axes(self.axes, _monitoring.counts_for(self, tensor))
+        parts, mask = (self.weights, self.factors), _monitoring.mask_for(self, counts, missing)
         return _core.poisson_objective(parts, counts.core, mask, threads, progress)
 
     def transform(
@@ -124,7 +124,7 @@ class PoissonModel(Components):
 
         A row for each slice holds the events that each component explains there.
         """
-        return _events.transform(self, events, mode, missing, threads, progress)
+        return _monitoring.transform(self, events, mode, missing, threads, progress)
 
     def anomalies(
         self,
@@ -146,7 +146,7 @@ class PoissonModel(Components):
                 is done for new periods only.
             missing: Cells to leave out; by default those that the fit left out.
         """
-        return _events.anomalies(self, events, by, top, mode, missing, threads, progress)
+        return _monitoring.anomalies(self, events, by, top, mode, missing, threads, progress)
 
     def match(self, other: Any) -> "pd.DataFrame":
         """For each component, its partner in another model and their similarity, from 0 to 1.

@@ -38,7 +38,7 @@ class Parts:
         if len(tensors) == 1:
             return tensors[0]
         axes, placements = unite([tensor.axes for tensor in tensors])
-        return SparseTensor._of(add_parts(axes.shape, placements, *tensors).core, axes)
+        return SparseTensor._from_core(add_parts(axes.shape, placements, *tensors).core, axes)
 
 
 def is_path(part: object) -> bool:

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
-from tallynet._support.names import printable
+from tallynet._support.names import shortened
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Components, Floats
 from tallynet.tensor._labels import is_series
@@ -21,10 +21,6 @@ _MOST_COMPONENTS = 100
 _MOST_POINTS = 2000
 # Inches: of a panel, of the gap after it, of the left margin, and of those above and below.
 _WIDTH, _GAP, _LEFT, _MARGIN = 3.0, 0.28, 0.6, 0.45
-
-
-def _short(label: str, most: int = 40) -> str:
-    return printable(label if len(label) <= most else label[: most - 1] + "…")
 
 
 def _colour(component: int) -> str:
@@ -44,7 +40,7 @@ def _set_scale(panel: Axes, model: Components, mode: int) -> tuple[Floats, Float
     labels, times = model.labels[mode], model.axes.times(mode)
     if times is None:
         ticks = range(0, len(labels), -(-len(labels) // 8))
-        panel.set_xticks(ticks, [_short(labels[at], 9) for at in ticks])
+        panel.set_xticks(ticks, [shortened(labels[at], 9) for at in ticks])
         middles = np.arange(len(labels), dtype=float)
         return middles - 0.5, middles + 0.5
     locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
@@ -85,7 +81,7 @@ def _draw_series(panel: Axes, model: Components, mode: int, lows: Floats, tall: 
         panel.text(
             begins[peak] if late else ends[peak],
             low + tall,
-            f" {_short(model.labels[mode][peak])} ",
+            f" {shortened(model.labels[mode][peak], 40)} ",
             ha="right" if late else "left",
             va="top",
             size=7,
@@ -104,7 +100,7 @@ def _draw_bars(
     bars = LineCollection(ends, colors=colour, linewidths=60 * line, alpha=0.35)
     panel.add_collection(bars, autolim=False)
     for middle, (label, share) in zip(middles, pairs, strict=True):
-        panel.text(left + 0.03, middle, f"{share:.1%}  {_short(label)}", va="center", size=7)
+        panel.text(left + 0.03, middle, f"{share:.1%}  {shortened(label, 40)}", va="center", size=7)
 
 
 def plot_factors(model: Components, path: FilePath | None, top: int, components: int) -> Figure:
@@ -122,13 +118,13 @@ def plot_factors(model: Components, path: FilePath | None, top: int, components:
         canvas = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
         canvas.set_axis_off()
         for low, name, weight in zip(lows, model.names, model.weights, strict=False):
-            title = f"{_short(str(name), 16)}\n{weight / model.weights.sum():.1%}"
+            title = f"{shortened(str(name), 16)}\n{weight / model.weights.sum():.1%}"
             turn = 90 if isinstance(name, str) else 0
             canvas.text(
                 _LEFT / 2, low + tall / 2, title, ha="center", va="center", size=8, rotation=turn
             )
         for mode, (left, name) in enumerate(zip(lefts, model.modes, strict=True)):
-            canvas.text(left, height - 0.2, _short(name, 30), weight="bold")
+            canvas.text(left, height - 0.2, shortened(name, 30), weight="bold")
             if _is_drawn_in_order(model, mode, top):
                 box = (left / width, _MARGIN / height, _WIDTH / width, 1 - 2 * _MARGIN / height)
                 panel = figure.add_axes(box, ylim=(_MARGIN, height - _MARGIN))

@@ -10,12 +10,12 @@ import numpy as np
 
 from tallynet import _core
 from tallynet._support.arguments import real, whole
-from tallynet._support.executors import Executor, is_dask, map_tasks
+from tallynet._support.executors import Executor, is_dask
 from tallynet._support.files import FilePath
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Floats
-from tallynet.poisson._fit import cp_apr
+from tallynet.poisson._fit import cp_apr, fit_each
 from tallynet.poisson._parts import parts_of, whole_tensor
 from tallynet.tensor import SparseTensor
 
@@ -63,10 +63,10 @@ def split_counts(
     counts = whole_tensor(tensor)
     share = real("held_out", held_out)
     kept, held = _core.split_counts(counts.core, share, whole("seed", seed, 64), threads, progress)
-    return SparseTensor._of(kept, counts.axes), SparseTensor._of(held, counts.axes)
+    return SparseTensor._from_core(kept, counts.axes), SparseTensor._from_core(held, counts.axes)
 
 
-def _score(kept: SparseTensor, held: SparseTensor, options: dict[str, Any], rank: int) -> float:
+def _score(kept: SparseTensor, held: SparseTensor, rank: int, **options: Any) -> float:
     model = cp_apr(kept, rank, **options)
     return _core.held_out_likelihood((model.weights, model.factors), held.core, options["threads"])
 
@@ -93,26 +93,12 @@ def choose_rank(
     tried = sorted({whole("a rank", rank, least=1) for rank in listed})
     if is_dask(executor) and parts_of(tensor):
         raise ModelError(
-            "a rank cannot be chosen while the parts stay on workers; choose it on one"
+            "a rank cannot be chosen while the parts stay on workers; choose it on one part"
         )
     kept, held = split_counts(tensor, held_out, seed=seed, threads=threads)
     if kept.nnz == 0 or held.nnz == 0:
         raise ModelError("the tensor has too few events to hold some out")
-    scores: list[float] = []
-
-    def report(*_: object) -> None:
-        if progress is not None:
-            progress("choosing the rank", len(scores), len(tried))
-
-    options = {
-        "seed": seed,
-        "starts": starts,
-        "time_limit": None if time_limit is None else real("time_limit", time_limit) / len(tried),
-        "tolerance": 1e-2,  # Closer fits predict no better.
-        "threads": threads,
-        "progress": report if executor is None else None,
-    }
-    for score in map_tasks(executor, partial(_score, kept, held, options), tried):
-        scores.append(score)
-        report()
+    # A fit to a closer tolerance predicts no better.
+    score = partial(_score, kept, held, seed=seed, starts=starts, tolerance=1e-2)
+    scores = fit_each(score, tried, "choosing the rank", time_limit, threads, progress, executor)
     return RankChoice(tried, np.array(scores))

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tallynet._support.arguments import check_progress, real, whole
-from tallynet._support.executors import Executor, map_tasks
+from tallynet._support.arguments import whole
+from tallynet._support.executors import Executor
 from tallynet._support.progress import Progress
 from tallynet.errors import ModelError
 from tallynet.poisson._components import Floats
-from tallynet.poisson._events import counts_for
-from tallynet.poisson._fit import cp_apr
+from tallynet.poisson._fit import cp_apr, fit_each
 from tallynet.poisson._matching import pair_components
 from tallynet.poisson._model import PoissonModel
+from tallynet.poisson._monitoring import counts_for
 from tallynet.tensor import SparseTensor
 from tallynet.tensor._alignment import on_axes
 
@@ -25,7 +25,7 @@ _FIRST_SEED = 1 << 40
 _FOUND_AGAIN = 0.9
 
 
-def _refit(model: PoissonModel, tensor: SparseTensor, options: dict[str, Any], seed: int) -> Floats:
+def _refit(model: PoissonModel, tensor: SparseTensor, seed: int, **options: Any) -> Floats:
     other = cp_apr(tensor, model.rank, seed=seed, missing=model._mask, **options)
     return pair_components(model, other).similarities
 
@@ -50,26 +50,13 @@ def stability(
 
     if not isinstance(model, PoissonModel):
         raise ModelError(f"give the model first and then its tensor, not {model!r:.80}")
-    check_progress(progress)
     fits = whole("seeds", seeds, least=1)
     counts = on_axes(model.axes, counts_for(model, tensor))
-    found: list[Floats] = []
-
-    def report(*_: object) -> None:
-        if progress is not None:
-            progress("refitting", len(found), fits)
-
-    options = {
-        "starts": starts,
-        "time_limit": None if time_limit is None else real("time_limit", time_limit) / fits,
-        "threads": threads,
-        "progress": report if executor is None else None,
-    }
-    refit = partial(_refit, model, counts, options)
-    for similarities in map_tasks(executor, refit, range(_FIRST_SEED, _FIRST_SEED + fits)):
-        found.append(similarities)
-        report()
-    table = np.array(found)
+    refit, tasks = (
+        partial(_refit, model, counts, starts=starts),
+        range(_FIRST_SEED, _FIRST_SEED + fits),
+    )
+    table = np.array(fit_each(refit, tasks, "refitting", time_limit, threads, progress, executor))
     figures = {
         "weight": model.weights,
         "mean": table.mean(axis=0),

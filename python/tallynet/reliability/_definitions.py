@@ -1,6 +1,6 @@
 """What a plant is made of, and how it is built in Python."""
 
-from collections.abc import Container, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -9,27 +9,21 @@ from tallynet._core import suggest_name
 from tallynet._support.arguments import whole
 from tallynet.errors import ModelError
 from tallynet.reliability._common_cause import FIRST_LEVEL, joint_failures
+from tallynet.reliability._event_trees import tree_of
 from tallynet.reliability._expressions import expression
-from tallynet.reliability._operations import MANY
 from tallynet.reliability._terms import (
+    CONNECTIVES,
     Defined,
     Definition,
     Expression,
     Term,
+    bounds_fault,
     events_in,
     named,
     names_in,
 )
 
-# For each connective: how many arguments it may have, and its attributes.
-CONNECTIVES: dict[str, tuple[Container[int], tuple[str, ...]]] = {
-    **dict.fromkeys(("and", "or", "xor", "iff", "nand", "nor"), (MANY, ())),
-    "not": ([1], ()),
-    "imply": ([2], ()),
-    "atleast": (MANY, ("min",)),
-    "cardinality": (MANY, ("min", "max")),
-}
-EVENT_KINDS = ("gate", "basic-event", "house-event", "member", "joint-failure")
+_EVENT_KINDS = ("gate", "basic-event", "house-event", "member", "joint-failure")
 _NAME_SPACES = (
     "event",
     "parameter",
@@ -43,15 +37,7 @@ _NAME_SPACES = (
 
 def name_space(kind: str) -> str:
     """Events of all kinds share their names. Each other kind has its own."""
-    return "event" if kind in EVENT_KINDS else kind
-
-
-def bounds_fault(formula: Term) -> str:
-    """A count that nothing can meet is a slip, which would silently take risk out of the tree."""
-    least, inputs = int(formula.get("min") or 0), len(formula.arguments)
-    if least > inputs:
-        return f"min is {least}, but there are only {inputs} inputs"
-    return f"min is {least}, which is over max" if least > int(formula.get("max") or least) else ""
+    return "event" if kind in _EVENT_KINDS else kind
 
 
 def _listed(items: object) -> tuple[object, ...]:
@@ -223,12 +209,9 @@ class Definitions:
         }
         if not paths:
             raise ModelError(f"the event tree {name!r} needs a sequence")
-        gates = dict.fromkeys(gate for path in paths.values() for gate, _ in path)
-        body = [named("define-functional-event", gate) for gate in gates]
-        body += [named("define-sequence", sequence) for sequence in paths]
-        body.append(Term("initial-state", (_fork(paths),)))
+        body = tree_of(paths)
         self._new_name("initiating-event", name)
-        self._add(Definition("event-tree", name, Term("block", tuple(body))))
+        self._add(Definition("event-tree", name, body))
         for sequence in paths:
             end = Definition("sequence", sequence, Term("block"))
             self._defined["sequence"].setdefault(sequence, end)
@@ -297,18 +280,3 @@ class Definitions:
         for member in members:
             body = Term("or", tuple(causes[member.key]))
             self._defined["event"][member.key] = member._replace(kind="member", body=body)
-
-
-def _fork(paths: dict[str, list[tuple[str, bool]]]) -> Term:
-    """The rest of an event tree, from what is left of its sequences' paths."""
-    firsts = {path[0][0] if path else None for path in paths.values()}
-    if firsts == {None} and len(paths) == 1:
-        return named("sequence", *paths)
-    if len(firsts) > 1 or (gate := firsts.pop()) is None:
-        raise ModelError(f"the sequences {', '.join(map(repr, paths))} do not part at one gate")
-    ways = []
-    for occurs, state in ((False, "success"), (True, "failure")):
-        if rest := {name: path[1:] for name, path in paths.items() if path[0][1] == occurs}:
-            collect = Term("collect-formula", (gate if occurs else Term("not", (gate,)),))
-            ways.append(Term("path", (collect, _fork(rest)), (("state", state),)))
-    return Term("fork", tuple(ways), (("functional-event", gate),))

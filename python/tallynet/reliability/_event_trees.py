@@ -1,16 +1,39 @@
-"""Walks event trees, and works out the probabilities of their sequences."""
+"""Builds and walks event trees, and works out the probabilities of their sequences."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tallynet.errors import TooLarge
+from tallynet.errors import ModelError, TooLarge
 from tallynet.reliability._networks import NetworkBuilder, Settings, events_below, is_basic
-from tallynet.reliability._terms import Defined, Definition, Formula, Term, events_in
+from tallynet.reliability._terms import Defined, Definition, Formula, Term, events_in, named
 from tallynet.reliability._values import Values
 
 MOST_INSTRUCTIONS = 2_000_000
+
+
+def tree_of(paths: dict[str, list[tuple[str, bool]]]) -> Term:
+    """The body of an event tree, from each sequence's gates and whether they occur."""
+    gates = dict.fromkeys(gate for path in paths.values() for gate, _ in path)
+    body = [named("define-functional-event", gate) for gate in gates]
+    body += [named("define-sequence", sequence) for sequence in paths]
+    return Term("block", (*body, Term("initial-state", (_fork(paths),))))
+
+
+def _fork(paths: dict[str, list[tuple[str, bool]]]) -> Term:
+    """The rest of an event tree, from what is left of its sequences' paths."""
+    firsts = {path[0][0] if path else None for path in paths.values()}
+    if firsts == {None} and len(paths) == 1:
+        return named("sequence", *paths)
+    if len(firsts) > 1 or (gate := firsts.pop()) is None:
+        raise ModelError(f"the sequences {', '.join(map(repr, paths))} do not part at one gate")
+    ways = []
+    for occurs, state in ((False, "success"), (True, "failure")):
+        if rest := {name: path[1:] for name, path in paths.items() if path[0][1] == occurs}:
+            collect = Term("collect-formula", (gate if occurs else Term("not", (gate,)),))
+            ways.append(Term("path", (collect, _fork(rest)), (("state", state),)))
+    return Term("fork", tuple(ways), (("functional-event", gate),))
 
 
 @dataclass
@@ -18,7 +41,7 @@ class Path:
     """One way through an event tree, with all that it has collected."""
 
     tree: Definition
-    states: dict[str, str]  # As in Values.
+    states: dict[str, str]  # Of each functional event so far; the initiating event is under "".
     waiting: list[Term]  # The instructions still to be carried out, with the next one last.
     formulas: list[tuple[Formula, Settings]] = field(default_factory=list)
     settings: Settings = field(default_factory=dict)

@@ -8,9 +8,18 @@ from tallynet._core import suggest_name
 from tallynet._support.xml import line_of
 from tallynet.errors import ModelFormatError
 from tallynet.reliability._common_cause import FIRST_LEVEL
-from tallynet.reliability._definitions import CONNECTIVES, bounds_fault
-from tallynet.reliability._operations import MANY, OPERATIONS
-from tallynet.reliability._terms import Defined, Definition, Expression, Formula, Term, named
+from tallynet.reliability._operations import OPERATIONS
+from tallynet.reliability._terms import (
+    CONNECTIVES,
+    MANY,
+    Defined,
+    Definition,
+    Expression,
+    Formula,
+    Term,
+    bounds_fault,
+    named,
+)
 from tallynet.reliability._units import TIME_BASES
 
 MOST_DEPTH = 250
@@ -95,7 +104,7 @@ class Grammar:
         return found[0]
 
     def _find(self, element: Element, space: str, attribute: str = "name") -> Definition:
-        """By a path from the containers around the owner, the innermost first; else by key."""
+        """Looks for the name in the containers around the owner, the innermost first."""
         name = self.attribute(element, attribute)
         paths, scope = self._paths[space], self._owner.scope
         for depth in range(len(scope), 0, -1):

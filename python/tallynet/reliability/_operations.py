@@ -9,8 +9,7 @@ import numpy as np
 
 from tallynet.reliability import _laws
 from tallynet.reliability._laws import Numbers
-
-MANY = range(1, 1 << 31)
+from tallynet.reliability._terms import MANY
 
 
 class Operation(NamedTuple):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 from tallynet import _core
 from tallynet._support.arguments import probability, whole
 from tallynet._support.files import FilePath
-from tallynet._support.progress import Progress
 from tallynet._support.views import listing
 from tallynet.errors import ModelError
 from tallynet.network import Network
@@ -26,7 +25,7 @@ from tallynet.reliability._event_trees import sequence_probabilities
 from tallynet.reliability._networks import NetworkBuilder, events_below, is_basic
 from tallynet.reliability._reader import Reader
 from tallynet.reliability._results import Curve, CutSets, Uncertainty
-from tallynet.reliability._terms import Definition
+from tallynet.reliability._top_event import MEASURES, Options, TopEvent, core_options
 from tallynet.reliability._values import Values
 
 if TYPE_CHECKING:
@@ -35,31 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 YEAR = 8760.0
-MEASURES = ("birnbaum", "criticality", "fussell_vesely", "raw", "rrw")
 _MOST_PLANS = 4
-_CHANCES_AT_ONCE = 1 << 22
-
-
-class Options(TypedDict, total=False):
-    """As for the queries of a network."""
-
-    threads: int | None
-    memory: float | None
-    time_limit: float | None
-    progress: Progress | None
-
-
-class _Planned(NamedTuple):
-    top: str
-    events: list[Definition]  # The basic events whose probabilities each call gives.
-    core: _core.TopEvent
-
-
-def _checked(options: Options) -> _core.PlantOptions:
-    if unknown := [name for name in options if name not in Options.__annotations__]:
-        hint = _core.suggest_name(unknown[0], [*Options.__annotations__])
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}{hint}")
-    return _core.PlantOptions(**options)
 
 
 def _times(time: ArrayLike) -> Array:
@@ -100,8 +75,8 @@ class Plant(Definitions):
     ) -> Array | float:
         """The probability of the top event. An array of times gives an array."""
         times = _times(time)
-        with self._planned(top, folds=True) as planned:
-            found = self._at_times(planned, times.ravel(), options)
+        with self._planned(top, simplify=True) as planned:
+            found = planned.at_times(times.ravel(), options)
         return found.reshape(times.shape) if times.ndim else float(found[0])
 
     def curve(
@@ -110,11 +85,11 @@ class Plant(Definitions):
         """The probability from 0 to `time`, on both sides of every periodic test, and its mean."""
         if (end := _one_time(time)) == 0:
             raise ModelError("a curve needs a time above 0")
-        with self._planned(top, folds=True) as planned:
-            Values(self._defined, end).chances(planned.events)  # Refuses an unsound test.
+        with self._planned(top, simplify=True) as planned:
+            planned.chances(end)  # Refuses an unsound test.
             jumps = jump_times(self._defined, planned.events, end)
-            traced = trace(lambda times: self._at_times(planned, times, options), end, jumps)
-        return Curve(planned.top, *traced)
+            traced = trace(partial(planned.at_times, options=options), end, jumps)
+        return Curve(planned.name, *traced)
 
     def importance(
         self, top: str | None = None, time: float = YEAR, **options: Unpack[Options]
@@ -144,12 +119,12 @@ class Plant(Definitions):
         """
         order = None if max_order is None else whole("max_order", max_order)
         cutoff = probability("the cutoff", cutoff)
-        with self._planned(top, folds=False) as planned:
-            chances = Values(self._defined, _one_time(time)).chances(planned.events)
-            core = planned.core.cut_sets(chances, order, cutoff, _checked(options))
+        with self._planned(top, simplify=False) as planned:
+            chances = planned.chances(_one_time(time))
+            core = planned.core.cut_sets(chances, order, cutoff, core_options(options))
         limits = Options(threads=options.get("threads"), memory=options.get("memory"))
         again = partial(Plant.cut_sets, copy.copy(self), top, order, cutoff, time, **limits)
-        return CutSets(planned.top, core, [event.key for event in planned.events], again)
+        return CutSets(planned.name, core, [event.key for event in planned.events], again)
 
     def uncertainty(
         self,
@@ -160,20 +135,11 @@ class Plant(Definitions):
         **options: Unpack[Options],
     ) -> Uncertainty:
         """Draws every uncertain number `samples` times, and solves each draw on one plan."""
-        found = np.empty(whole("samples", samples, least=2))
-        random = np.random.default_rng(whole("the seed", seed, bits=64))
-        clipped = 0
-        with self._planned(top, folds=True) as planned:
-            Values(self._defined, _one_time(time)).chances(
-                planned.events
-            )  # The means must be sound.
-            for part in _parts(found, planned):
-                values = Values(self._defined, _one_time(time), len(part), random)
-                part[:] = planned.core.probabilities(
-                    values.chances(planned.events), _checked(options)
-                )
-                clipped += values.clipped
-        return Uncertainty(planned.top, found, clipped)
+        samples, seed = whole("samples", samples, least=2), whole("the seed", seed, bits=64)
+        with self._planned(top, simplify=True) as planned:
+            return Uncertainty(
+                planned.name, *planned.draws(samples, seed, _one_time(time), options)
+            )
 
     def sequences(
         self, initiating_event: str | None = None, time: float = YEAR, **options: Unpack[Options]
@@ -258,8 +224,8 @@ class Plant(Definitions):
         return tops[0]
 
     @contextmanager
-    def _planned(self, top: str | None, folds: bool) -> Iterator[_Planned]:
-        """With `folds`, events whose probability is written as 0 or 1 are constants of the plan.
+    def _planned(self, top: str | None, simplify: bool) -> Iterator[TopEvent]:
+        """With `simplify`, events whose probability is written as 0 or 1 are constants of the plan.
 
         The plan leaves the cache while it is in use, so that no two threads share it.
         """
@@ -267,7 +233,7 @@ class Plant(Definitions):
         events = events_below(self._defined, [top])
         basic = [*filter(is_basic, events)]
         constants = {e.key: e.body for e in events if e.kind == "house-event"}
-        constants |= {e.key: e.body for e in basic if folds and e.body in (0, 1)}
+        constants |= {e.key: e.body for e in basic if simplify and e.body in (0, 1)}
         varying = [event for event in basic if event.key not in constants]
         key = (top, *constants.items())
         if (core := self._plans.pop(key, None)) is None:
@@ -276,41 +242,14 @@ class Plant(Definitions):
             )
             node = top if events[-1].kind == "gate" else builder.add(top, top)
             core = _core.TopEvent(builder.network.core, node, [event.key for event in varying])
-        yield _Planned(top, varying, core)
+        yield TopEvent(top, varying, core, self._defined)
         self._plans = dict([*self._plans.items(), (key, core)][-_MOST_PLANS:])
-
-    def _at_times(self, planned: _Planned, times: Array, options: Options) -> Array:
-        found = times.copy()
-        for part in _parts(found, planned):
-            chances = Values(self._defined, part, len(part)).chances(planned.events)
-            part[:] = planned.core.probabilities(chances, _checked(options))
-        return found
 
     def _importance(
         self, top: str | None, time: float, options: Options
     ) -> tuple[list[str], dict[str, Array]]:
-        with self._planned(top, folds=False) as planned:
-            [chances] = Values(self._defined, _one_time(time)).chances(planned.events)
-            total, absent, occurs, birnbaum = planned.core.importance(chances, _checked(options))
-        with np.errstate(all="ignore"):
-            measures = (
-                birnbaum,
-                birnbaum * chances / total,
-                chances * occurs / total,
-                occurs / total,
-                total / absent,
-            )
-        order = np.argsort(-measures[1], kind="stable")
-        columns = zip(("probability", *MEASURES), (chances, *measures), strict=True)
-        return [planned.events[at].key for at in order], {
-            name: each[order] for name, each in columns
-        }
-
-
-def _parts(rows: Array, planned: _Planned) -> list[Array]:
-    """Views that are short enough for all their events' probabilities to be held at once."""
-    step = max(_CHANCES_AT_ONCE // (len(planned.events) + 1), 1)
-    return [rows[start : start + step] for start in range(0, len(rows), step)]
+        with self._planned(top, simplify=False) as planned:
+            return planned.importance(_one_time(time), options)
 
 
 def read(*paths: FilePath) -> Plant:

@@ -81,7 +81,7 @@ def plot_histogram(
         axes = _axes(figure, ax, top)
         if 0 < low < high / 10:
             axes.set_xscale("log")
-            axes.xaxis.set_major_formatter("{x:g}")  # The default is mathematics, which is off.
+            axes.xaxis.set_major_formatter("{x:g}")  # The default needs math text, which is off.
             axes.xaxis.set_minor_formatter("")
             bins = np.geomspace(low, high, 51)
         else:

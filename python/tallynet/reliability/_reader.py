@@ -96,12 +96,11 @@ class Reader:
                 where = f"{old.file}:{old.line}"
                 new.fail(f"it is also defined at {where}; a common-cause group defines its members")
             new = other._replace(kind=member.kind)
-        elif (
-            old and space == "sequence"
-        ):  # Trees may share an end state, if it has no instructions.
+        elif old and space == "sequence":
+            # Trees may share an end state, if it has no instructions.
             if contents(old.body) or contents(element):
                 new.fail(f"it is also defined at {old.file}:{old.line}")
-        elif old:  # The format asks for just this.
+        elif old:  # The format asks for a warning, and for the last definition to hold.
             message = f"{new.file}:{new.line}: {new.key!r} replaces the {old.kind} of that name"
             warnings.warn(f"{message} at {old.file}:{old.line}", stacklevel=2)
         self._defined[space][new.key] = self._paths[space][new.path] = new

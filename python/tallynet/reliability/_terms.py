@@ -1,9 +1,19 @@
 """Formulas, expressions and definitions, in the vocabulary of the Open-PSA format."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
 from tallynet.errors import ModelError, ModelFormatError
+
+MANY = range(1, 1 << 31)
+# For each connective: how many arguments it may have, and its attributes.
+CONNECTIVES: dict[str, tuple[Container[int], tuple[str, ...]]] = {
+    **dict.fromkeys(("and", "or", "xor", "iff", "nand", "nor"), (MANY, ())),
+    "not": ([1], ()),
+    "imply": ([2], ()),
+    "atleast": (MANY, ("min",)),
+    "cardinality": (MANY, ("min", "max")),
+}
 
 
 class Term(NamedTuple):
@@ -27,6 +37,14 @@ Expression = Term | float
 
 def named(tag: str, name: str, *arguments: object) -> Term:
     return Term(tag, arguments, (("name", name),))
+
+
+def bounds_fault(formula: Term) -> str:
+    """Why a gate's count can never be met, or "". Such a slip would take risk out of the tree."""
+    least, inputs = int(formula.get("min") or 0), len(formula.arguments)
+    if least > inputs:
+        return f"min is {least}, but there are only {inputs} inputs"
+    return f"min is {least}, which is over max" if least > int(formula.get("max") or least) else ""
 
 
 def parts(term: object) -> Iterator[Any]:

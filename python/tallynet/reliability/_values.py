@@ -104,7 +104,8 @@ class Values:
         if term.tag in ("case", "bin"):
             return arguments
         operation = OPERATIONS[term.tag]
-        # A sample may stray where its mean does not. The probability is clipped at the end.
+        # A draw, such as a negative rate, may break a rule that its mean obeys. That is no error:
+        # the probability is cut to [0, 1] at the end.
         if (self._random is None or operation.draw) and not np.all(operation.obeys(*arguments)):
             owner.fail(f"{term.tag} needs {operation.rule}")
         if self._random is not None and operation.draw:

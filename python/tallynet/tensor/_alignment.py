@@ -87,7 +87,7 @@ def extended(
     In the mode `along`, unlabelled slices are all new unless there are as many as ours.
     """
     if _are_alike(ours, tensor.axes):
-        return SparseTensor._of(tensor.core, ours), list(map(np.arange, ours.shape))
+        return SparseTensor._from_core(tensor.core, ours), list(map(np.arange, ours.shape))
     labels, moved, columns = list(ours.labels), [], []
     for mode, theirs in enumerate(mode_order(ours, tensor.axes)):
         given, size = tensor.labels[theirs], ours.shape[mode]

@@ -53,7 +53,7 @@ def listed(name: str, items: Iterable[Item]) -> list[Item]:
 
 
 def told_apart(modes: list[Any]) -> list[Any]:
-    """Two modes over one set, such as word x word, may come with one name."""
+    """Numbers the names that several modes share: word and word become word1 and word2."""
     return [name if modes.count(name) == 1 else f"{name}{n}" for n, name in enumerate(modes, 1)]
 
 
@@ -84,7 +84,7 @@ class Axes:
         bins: Mapping[str, Bin] | None = None,
         count: str | None = None,
     ) -> None:
-        """Takes over the lists of `labels`, without a look at each one."""
+        """The lists in `labels` are neither copied nor checked, since they may be very long."""
         self.shape = tuple(shape)
         order = len(self.shape)
         names = [f"mode{n}" for n in range(order)] if modes is None else listed("modes", modes)

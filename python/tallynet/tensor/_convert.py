@@ -46,7 +46,9 @@ def as_tensor(
         return data
     if hasattr(data, "dims") and hasattr(data, "indexes"):  # xarray
         labels = [[*data.indexes[d].astype(str)] if d in data.indexes else None for d in data.dims]
-        return SparseTensor._of(as_tensor(data.data).core, Axes(data.shape, data.dims, labels))
+        return SparseTensor._from_core(
+            as_tensor(data.data).core, Axes(data.shape, data.dims, labels)
+        )
     if hasattr(data, "asformat"):  # SciPy, or the package sparse
         coo = data.asformat("coo")
         if getattr(coo, "fill_value", 0) != 0:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tallynet._support.columns import folded
 from tallynet._support.tables import Table, read_table
@@ -48,6 +49,14 @@ def _cell_table(levels: list["pd.Index[Any]"], counts: Any) -> Table:
     return Table([*told_apart(names), _COUNTS], [frame])
 
 
+def _in_own_order(axis: "pd.Index[Any]", places: NDArray[np.intp]) -> list["pd.Index[Any]"]:
+    """Categories are not sorted, so an array of the frame's shape lines up with the tensor."""
+    if axis.nlevels > 1 or isinstance(axis, pd.CategoricalIndex):
+        return _levels(axis.take(places))
+    codes, labels = axis.factorize()
+    return [pd.Index(pd.Categorical.from_codes(codes[places], labels), name=axis.name)]
+
+
 def _matrix_table(frame: pd.DataFrame) -> Table:
     counts = frame.to_numpy(float, na_value=np.nan)
     if np.isnan(counts).any():
@@ -55,7 +64,7 @@ def _matrix_table(frame: pd.DataFrame) -> Table:
     wanted = counts != 0
     wanted[:1], wanted[:, :1] = True, True  # A row or column of zeros is a slice too.
     rows, columns = np.nonzero(wanted)
-    levels = [*_levels(frame.index.take(rows)), *_levels(frame.columns.take(columns))]
+    levels = [*_in_own_order(frame.index, rows), *_in_own_order(frame.columns, columns)]
     return _cell_table(levels, counts[rows, columns])
 
 

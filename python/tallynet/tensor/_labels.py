@@ -34,6 +34,7 @@ def _times(
 
 
 def _agreed(found: list[NDArray[Any]]) -> NDArray[Any] | None:
+    """The one result that all readings give, or None."""
     return found[0] if found and all(np.array_equal(found[0], x) for x in found[1:]) else None
 
 
@@ -78,6 +79,7 @@ def are_raw_times(values: list[Any], events: float) -> bool:
     found = _times(spelled(values[:1000]))
     if not found or are_clocks(found[0]):  # A clock alone may be a duration.
         return False
+    # A period starts on a whole minute, and mostly on a fifth one; and several events share it.
     clock = (found[0] - found[0].astype("M8[D]")) / np.timedelta64(1, "m")
     scattered = len(values) > 100 and ((clock % 5).any() or 2 * len(values) > events)
     return bool((clock % 1).any() or (clock.any() and scattered))

@@ -88,7 +88,7 @@ def _read_tns(path: Path, shape: list[int], encoding: str) -> SparseTensor:
             modes[mode], labels[mode] = name, [slices[at] for at in range(1, size + 1)]
     axes = Axes(list(map(len, labels)), told_apart(modes), labels)
     if list(axes.shape) == core.shape:
-        return SparseTensor._of(core, axes)
+        return SparseTensor._from_core(core, axes)
     return SparseTensor._on(axes, core.indices.reshape(-1, len(modes)), core.values)
 
 

@@ -44,7 +44,7 @@ def count_column(table: Table, count: Any, modes: Sequence[int] | None) -> int |
 
 
 def _refuse_matrix(table: Table) -> None:
-    """A saved cross table has distinct names, then numbers; and zeros, or an empty corner."""
+    """Refuses a saved cross table: distinct names beside numbers, with zeros or an empty corner."""
     side, body = table.first.iloc[:1000, 0], table.first.iloc[:1000, 1:]
     if body.shape[1] < 2 or len(side) < 2 or holds_numbers(side):
         return
@@ -79,7 +79,7 @@ def refuse_totals(table: Table, tensor: SparseTensor) -> None:
 
 
 def _default_columns(table: Table, count: int | None) -> list[int]:
-    """All but the counts, a saved row number, and a single index that the table can do without."""
+    """Every column but the counts and a row index. A named index stays if it must be a mode."""
     chosen = [at for at in range(len(table.names)) if at != count]
     is_index = any(name in _NAMELESS for name in table.names[:1])
     is_index |= table.index_levels == 1 and len(chosen) > 2

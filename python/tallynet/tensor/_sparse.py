@@ -29,7 +29,7 @@ def real_array(values: ArrayLike, what: str) -> NDArray[Any]:
 
 
 def _whole(values: ArrayLike, what: str) -> NDArray[Any]:
-    """As the core takes them: aligned uint16, int32 or int64."""
+    """Whole numbers in a type that the core takes: aligned uint16, int32 or int64."""
     array = real_array(values, what)
     if array.dtype in (np.uint16, np.int32, np.int64) and array.flags.aligned:
         return array
@@ -47,7 +47,7 @@ def listed_sizes(shape: Sequence[int] | None) -> list[int]:
 
 
 def _narrowed(array: NDArray[Any]) -> NDArray[Any]:
-    """Whole numbers in as few bytes as hold them; most files shrink to a third."""
+    """Whole numbers in the smallest type that holds them, which shrinks most files to a third."""
     if (largest := array.max(initial=0)) >= 1 << 16:
         return array
     narrow = array.astype(np.min_scalar_type(int(largest)))
@@ -91,14 +91,15 @@ class SparseTensor(Labelled):
         self.axes = Axes(self.core.shape, modes, None if labels is None else texts)
 
     @classmethod
-    def _of(cls, core: _core.SparseTensor, axes: Axes) -> "SparseTensor":
+    def _from_core(cls, core: _core.SparseTensor, axes: Axes) -> "SparseTensor":
         tensor = cls.__new__(cls)
         tensor.core, tensor.axes = core, axes
         return tensor
 
     @classmethod
     def _on(cls, axes: Axes, indices: ArrayLike, values: ArrayLike) -> "SparseTensor":
-        return cls._of(cls(indices, values, axes.shape).core, axes)
+        """The cells on axes that exist. Pickles call this by its name."""
+        return cls._from_core(cls(indices, values, axes.shape).core, axes)
 
     @classmethod
     def _from_columns(
@@ -106,7 +107,7 @@ class SparseTensor(Labelled):
     ) -> "SparseTensor":
         indices = [_whole(column, "indices") for column in columns]
         counts = None if values is None else real_array(values, "values")
-        return cls._of(_core.SparseTensor(indices, counts, axes.shape), axes)
+        return cls._from_core(_core.SparseTensor(indices, counts, axes.shape), axes)
 
     def __reduce__(self) -> tuple[object, ...]:
         return self._on, (self.axes, self.indices, self.values)

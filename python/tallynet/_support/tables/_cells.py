@@ -93,7 +93,11 @@ def _number(cell: Any, mark: str) -> float | None:
 
 
 def _points_may_group(table: Table, values: list[Any]) -> bool:
-    """Whether 1.200 may mean 1200: between semicolons, or beside a 3 that is not spelled 3.000."""
+    """Whether 1.200 may mean 1200.
+
+    It may in a file with semicolons, and where the column also has a plain 3: a program that pads
+    1.2 to 1.200 would have written 3.000.
+    """
     lines = "\n".join(map(str, values))
     return table.separator == ";" or bool(_PADDED.search(lines) and _BARE.search(lines))
 

@@ -91,7 +91,7 @@ def _sample(path: FilePath, block: str, separator: str, most: int) -> list[Row]:
 
 
 def _choose_separator(path: FilePath, block: str, expected: Collection[str]) -> str:
-    """The one that reveals most expected names, and then splits most rows alike."""
+    """The separator that shows most `expected` names, or else splits most rows evenly."""
 
     def merit(separator: str) -> tuple[int, float]:
         rows = _sample(path, block, separator, 50)
@@ -121,7 +121,7 @@ def _by_pandas(block: str, separator: str, width: int, lines: int) -> pd.DataFra
     """
     if separator in (" ", WHITESPACE) or not separator.isascii():
         return None
-    # A first row of words fixes the width and keeps every column text, far faster than dtype=str.
+    # An added row of words fixes the width, and keeps each column text far faster than dtype=str.
     words = separator.join(["text"] * width)
     options: dict[str, Any] = {"na_filter": False, "skipinitialspace": True, "low_memory": False}
     try:

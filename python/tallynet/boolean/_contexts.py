@@ -14,8 +14,8 @@ def _distinct(keys: Numbers) -> Numbers:
     return keys.compress(np.diff(keys, prepend=-1) != 0)
 
 
-class Company:
-    """For each group of phrases, the set of things that are said about it, such as "born in Ulm".
+class Contexts:
+    """For each group of phrases, the set of statements that are made of it, such as "born in Ulm".
 
     Each such statement is a number: `statements[n]` is said about `phrases[n]`. `roots` gives each
     phrase's group.
@@ -43,7 +43,7 @@ class Company:
         shared = np.bincount(pair[found], minlength=len(ends))
         return shared.tolist(), (2 * shared / sizes.sum(axis=1)).tolist()
 
-    def sharers(self) -> Numbers:
+    def pairs_that_share(self) -> Numbers:
         """The pairs of groups, each once, that share a statement which few others have."""
         owners, statements = np.divmod(self._keys, self._step)
         order = np.argsort(statements, kind="stable")
@@ -56,17 +56,17 @@ class Company:
         return np.unique(np.concatenate(pairs), axis=0)
 
 
-def noun_partners(roots: Numbers, triples: Numbers, nouns: Numbers) -> Company:
+def noun_partners(roots: Numbers, triples: Numbers, nouns: Numbers) -> Contexts:
     """The nouns at the other end of each group's triples. `nouns` says which count as one."""
-    return Company(roots, triples[:, ::2].ravel(), nouns[triples[:, ::-2]].ravel())
+    return Contexts(roots, triples[:, ::2].ravel(), nouns[triples[:, ::-2]].ravel())
 
 
-def noun_facts(roots: Numbers, triples: Numbers, nouns: Numbers, verbs: Numbers) -> Company:
+def noun_facts(roots: Numbers, triples: Numbers, nouns: Numbers, verbs: Numbers) -> Contexts:
     """Likewise, but with the relation, and the end at which the group stands."""
     rest = nouns[triples[:, ::-2]] * len(verbs) + verbs[triples[:, 1:2]]
-    return Company(roots, triples[:, ::2].ravel(), (2 * rest + [0, 1]).ravel())
+    return Contexts(roots, triples[:, ::2].ravel(), (2 * rest + [0, 1]).ravel())
 
 
-def verb_pairs(roots: Numbers, triples: Numbers, nouns: Numbers) -> Company:
+def verb_pairs(roots: Numbers, triples: Numbers, nouns: Numbers) -> Contexts:
     """The pairs of subject and object that each group of verb phrases links."""
-    return Company(roots, triples[:, 1], nouns[triples[:, 0]] * len(nouns) + nouns[triples[:, 2]])
+    return Contexts(roots, triples[:, 1], nouns[triples[:, 0]] * len(nouns) + nouns[triples[:, 2]])
