@@ -54,7 +54,7 @@ def _in_own_order(axis: "pd.Index[Any]", places: NDArray[np.intp]) -> list["pd.I
     if axis.nlevels > 1 or isinstance(axis, pd.CategoricalIndex):
         return _levels(axis.take(places))
     codes, labels = axis.factorize()
-    return [pd.Index(pd.Categorical.from_codes(codes[places], labels), name=axis.name)]
+    return [pd.Index(pd.Categorical.from_codes(codes[places], pd.Index(labels)), name=axis.name)]
 
 
 def _matrix_table(frame: pd.DataFrame) -> Table:
