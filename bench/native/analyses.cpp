@@ -1,4 +1,5 @@
-// What is built on the engine: learning, fault trees and networks over time.
+// What is built on the engine: diagnosis, decisions, learning, fault trees and networks over time.
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -7,12 +8,50 @@
 #include <vector>
 
 #include "features.hpp"
+#include "tallynet/decisions.hpp"
+#include "tallynet/diagnosis.hpp"
 #include "tallynet/dynamic.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/reliability.hpp"
 #include "workloads.hpp"
 
 namespace tallynet::bench {
+
+/// A test in the middle of the network guides a bet on the variable before it.
+void time_modelling(const Report& report) {
+  const std::vector<Node> nodes = random_nodes(report.size(40, 1000), 6, Random(report.seed));
+  const Size size{nodes.size(), "nodes"};
+  const int hidden = static_cast<int>(nodes.size()) / 20 * 10;
+  Evidence evidence;
+  for (int v = 9; v < std::ssize(nodes); v += 10) evidence.push_back({v, 0});
+  Network net(nodes);
+  const auto asked = report.time([&] { return infer(net, evidence, {one_thread}); });
+  const Baseline baseline{"a repeated infer", asked.seconds};
+  const double chance = asked.answer[hidden][0];
+  report.measure(
+      "sensitivity", baseline, size,
+      [&] { return sensitivity(net, {hidden, 0}, evidence, {one_thread}); },
+      [&](const Sensitivity& found) { return near(found.value, chance); });
+
+  const Explanation best = mpe(net, evidence, {one_thread});
+  report.measure(
+      "the ten best explanations", baseline, size,
+      [&] { return best_explanations(net, best.variables, 10, evidence, {one_thread}); },
+      [&](const auto& found) { return near(found.at(0).log_probability, best.log_probability); });
+
+  // Betting wins 1 in the first state, and passing is worth a third in any.
+  const int states = nodes[hidden].states.size();
+  std::vector<double> gains(states, 1.0 / 3);
+  gains.resize(2 * gains.size());
+  gains[states] = 1;
+  net.add("bet", Decision{{nodes[hidden + 1].name}}, {"no", "yes"});
+  net.add("gain", Utility{gains, {"bet", nodes[hidden].name}});
+  report.measure(
+      "decide", baseline, size, [&] { return decide(net, evidence, {one_thread}); },
+      [&](const Strategy& found) {
+        return found.expected_utility > std::max(chance, 1.0 / 3) - 1e-9;
+      });
+}
 
 void time_learning(const Report& report) {
   constexpr int kNodes = 30;

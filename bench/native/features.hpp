@@ -6,6 +6,7 @@
 namespace tallynet::bench {
 
 void time_queries(const Report& report);
+void time_modelling(const Report& report);
 void time_learning(const Report& report);
 void time_reliability(const Report& report);
 void time_dynamic(const Report& report);

@@ -25,8 +25,8 @@ Times each main call on one thread, on a small and a large seeded input, beside 
 it times all marginals stage by stage, and each kind of large step. Given a model file (.bif,
 .net, .uai or .tnet; not gzipped) and perhaps a UAI evidence file, it times only its stages.
 
-  --only PART  one of queries, learning, reliability, dynamic, tensors, stages and kernels, or any
-               piece of those names
+  --only PART  one of queries, modelling, learning, reliability, dynamic, tensors, stages and
+               kernels, or any piece of those names
   --scale N    multiplies the inputs' size, up to 100; the last two parts have only scale 1
   --seed N     picks the inputs
   --threads N  for the stages' last column, the gain from threads; default: every core
@@ -34,9 +34,10 @@ it times all marginals stage by stage, and each kind of large step. Given a mode
 )";
 
 using Part = std::pair<std::string_view, void (*)(const Report&)>;
-constexpr std::array kFeatures{Part{"queries", time_queries}, Part{"learning", time_learning},
-                               Part{"reliability", time_reliability}, Part{"dynamic", time_dynamic},
-                               Part{"tensors", time_tensors}};
+constexpr std::array kFeatures{
+    Part{"queries", time_queries},   Part{"modelling", time_modelling},
+    Part{"learning", time_learning}, Part{"reliability", time_reliability},
+    Part{"dynamic", time_dynamic},   Part{"tensors", time_tensors}};
 
 struct Arguments {
   std::vector<std::string> files;

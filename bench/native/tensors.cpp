@@ -1,4 +1,5 @@
 // Both kinds of factorisation, on a seeded log of events over three modes.
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include "support/random.hpp"
 #include "tallynet/boolean.hpp"
 #include "tallynet/poisson.hpp"
+#include "tallynet/poisson_events.hpp"
 
 namespace tallynet::bench {
 namespace {
@@ -56,11 +58,23 @@ void time_tensors(const Report& report) {
   // A fit must be as good as the cubes that the events came from.
   const std::int64_t cells = std::int64_t{kCubes} * side * side * side;
   const double planted = events * (1 - std::log(events / static_cast<double>(cells)));
+  const auto fit =
+      report.time([&] { return cp_apr(x, {.rank = kCubes, .seed = report.seed}, one_thread); });
+  const CpModel& model = fit.answer.model;
+  report.row(
+      "cp_apr", fit.seconds, baseline, size,
+      fit.answer.objective < planted && near(fit.answer.objective, plain_objective(model, x)));
   report.measure(
-      "cp_apr", baseline, size,
-      [&] { return cp_apr(x, {.rank = kCubes, .seed = report.seed}, one_thread); },
-      [&](const PoissonFit& fit) {
-        return fit.objective < planted && near(fit.objective, plain_objective(fit.model, x));
+      "fit_slices", baseline, size, [&] { return fit_slices(model, x, 0, {}, one_thread); },
+      [&](const auto& found) {
+        return near(std::reduce(found.begin(), found.end()), events, 1e-6);
+      });
+  report.measure(
+      "find_anomalies", baseline, size, [&] { return find_anomalies(model, x, {}, one_thread); },
+      [&](const auto& found) {
+        return !found.empty() && std::is_sorted(found.rbegin(), found.rend(), [](auto& a, auto& b) {
+          return a.deviance < b.deviance;
+        });
       });
   const auto is_good = [&](const BooleanFit& fit) {
     return fit.errors.missed_ones + fit.errors.false_ones <= cells - std::ssize(x.values());

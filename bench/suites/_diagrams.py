@@ -19,21 +19,8 @@ def random_diagram(seed, stages=3):
 
 def as_pyagrum(net):
     """The diagram, and its decisions in order."""
-    import pyagrum as gum
-
-    diagram = gum.InfluenceDiagram()
-    for name in net:
-        add = diagram.addDecisionNode if net.kind(name) == "Decision" else diagram.addChanceNode
-        add(gum.LabelizedVariable(name, "", net.states(name)))
-    for name in net.utilities:
-        diagram.addUtilityNode(gum.LabelizedVariable(name, "", 1))
-    for name in [*net, *net.utilities]:
-        for parent in reversed(net.parents(name)):  # Its first parent varies fastest.
-            diagram.addArc(parent, name)
-        if net.kind(name) != "Decision":
-            table = diagram.utility(name) if name in net.utilities else diagram.cpt(name)
-            table.fillWith(net.table(name).ravel().tolist())
-    return diagram, [name for name in net.topological_order() if net.kind(name) == "Decision"]
+    decisions = [name for name in net.topological_order() if net.kind(name) == "Decision"]
+    return tn.to_pyagrum(net), decisions
 
 
 def solve_by_pyagrum(diagram, decisions):

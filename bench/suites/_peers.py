@@ -152,19 +152,6 @@ def pyagrum(
     return fastest(jobs, limit, counts_limit=len(cases) == 1)
 
 
-def build_pyagrum(nodes: list[tuple[str, list[str], np.ndarray]]) -> Any:
-    """A BayesNet, node by node, from each node's name, parents and table."""
-    import pyagrum as gum
-
-    model = gum.BayesNet()
-    for name, parents, table in nodes:
-        model.add(name, table.shape[-1])
-        for parent in reversed(parents):
-            model.addArc(parent, name)
-        model.cpt(name).fillWith(table.ravel().tolist())
-    return model
-
-
 def compiled_knowledge(
     net: tn.Network, cases: list[dict], started: Callable[[], float]
 ) -> tuple[float, Any]:

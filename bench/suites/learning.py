@@ -1,8 +1,10 @@
-"""Counting, EM and the search for arcs, beside pyAgrum and pgmpy."""
+"""Counting, EM, the search for arcs and cutting numbers, beside pyAgrum, pgmpy and pandas."""
 
 import math
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from numpy.testing import assert_allclose
 from pgmpy.models import DiscreteBayesianNetwork
 
 import tallynet as tn
-from harness import Baseline, Peer, Settings, Size, best_time, report, summarise
+from harness import Baseline, Peer, Settings, Size, best_time, race, report, summarise
 from suites._networks import build, random_nodes
 
 # pyAgrum's EM would take minutes for each iteration, so it gets few rows and is scaled.
@@ -32,13 +34,31 @@ def learner_for(frame: pd.DataFrame, model: gum.BayesNet) -> gum.BNLearner:
     return learner
 
 
-def time_counting(label: str, net: tn.Network, frame: pd.DataFrame) -> None:
-    ours, fit = best_time(lambda: net.fit(frame, 0, threads=1))
+def time_counting(label: str, net: tn.Network, frame: pd.DataFrame, path: Path) -> None:
     arcs = [(parent, name) for name in net for parent in net.parents(name)]
-    theirs, model = best_time(lambda: DiscreteBayesianNetwork(arcs).fit(frame), budget=0)
-    root = net.topological_order()[0]
-    assert_allclose(sorted(fit.network.table(root)), sorted(model.get_cpds(root).values))
-    report(f"fit of complete rows, {label}", ours, Peer("pgmpy", theirs), Size(len(frame), "rows"))
+    root, size = net.topological_order()[0], Size(len(frame), "rows")
+    frame.to_csv(path, index=False)
+    for what, cases, load in (
+        ("a DataFrame", frame, lambda: frame),
+        ("a CSV file", path, lambda: pd.read_csv(path, dtype="category")),
+    ):
+        ours, fit = best_time(lambda cases=cases: net.fit(cases, 0, threads=1))
+        theirs, model = best_time(lambda load=load: DiscreteBayesianNetwork(arcs).fit(load()))
+        assert_allclose(sorted(fit.network.table(root)), sorted(model.get_cpds(root).values))
+        report(f"fit of complete rows in {what}, {label}", ours, Peer("pgmpy", theirs), size)
+
+
+def time_discretising(rows: int, seed: int, path: Path) -> None:
+    numbers = np.random.default_rng(seed).lognormal(size=(rows, 10))
+    pd.DataFrame(numbers).add_prefix("x").to_csv(path, index=False)
+    race(
+        "discretise a CSV file",
+        Size(rows, "rows"),
+        lambda: tn.discretise(path, 5),
+        lambda found: np.allclose(found["x0"].value_counts(), rows / 5, rtol=0.05),
+        "pandas",
+        lambda: pd.read_csv(path).apply(pd.qcut, q=5),
+    )
 
 
 def time_em(label: str, net: tn.Network, frame: pd.DataFrame) -> float:
@@ -106,8 +126,12 @@ def run(settings: Settings) -> None:
         rng = np.random.default_rng(settings.seed)
         return frame.mask(rng.random(frame.shape) < missing) if missing else frame
 
-    for label, net in networks(settings, "alarm"):
-        time_counting(label, net, cases(net, 1_000_000 if label == "alarm" else 100_000))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "cases.csv")
+        for label, net in networks(settings, "alarm"):
+            time_counting(label, net, cases(net, 300_000 if label == "alarm" else 30_000), path)
+        if settings.wants("discretise"):
+            time_discretising(20_000 * settings.scale, settings.seed, path)
     four = ("alarm", "insurance", "hepar2", "win95pts")
     ratios = [
         time_em(label, net, cases(net, 10_000, 0.2)) for label, net in networks(settings, *four)

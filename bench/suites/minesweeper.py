@@ -12,7 +12,7 @@ import numpy as np
 import tallynet as tn
 from harness import Peer, Settings, Size, best_time, report, summarise
 from suites import _peers
-from suites._networks import check_by_observing, first_query
+from suites._networks import build, check_by_observing, first_query
 from tallynet import minesweeper
 
 LEVELS = {"beginner": (9, 9, 10), "expert": (16, 30, 99)}
@@ -49,7 +49,7 @@ def _noisy(settings: Settings, boards: dict[str, object]) -> Iterator[float]:
         check_by_observing(net, evidence, found)
         nodes, cells = _standard_method(net, evidence)
         seen = {name: 1 for name, parents, _ in nodes if parents}
-        peer = _peers.pyagrum(_peers.build_pyagrum(nodes), [seen], settings.peer_limit, cells)
+        peer = _peers.pyagrum(tn.to_pyagrum(build(nodes)), [seen], settings.peer_limit, cells)
         answer = np.concatenate([found[cell] for cell in cells])
         yield _peers.compare(what, Size(len(net), "nodes"), ours, answer, *peer)
 

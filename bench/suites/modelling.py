@@ -63,6 +63,11 @@ def _diagnosis(settings: Settings) -> None:
         bits.iloc[0], (both * np.log2(both / np.outer(both.sum(1), both.sum(0)))).sum()
     )
     report("value of information", seconds, one, size)
+    chance = net.infer(evidence, "x0[3]")["x0[3]"][1]
+    for ask in net.explain, net.sensitivity:
+        seconds, found = best_time(partial(ask, ("x0[3]", 1), evidence, threads=1))
+        assert np.isclose(found.value, chance)
+        report(ask.__name__, seconds, one, size)
 
 
 def run(settings: Settings) -> None:

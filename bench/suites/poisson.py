@@ -76,18 +76,24 @@ def whole_fit(name, tensor, start, settings):
 
 
 def loading(name, frame, path):
-    frame.to_csv(path, index=False)
-    size, counts = Size(len(frame), "events"), np.sort(frame.value_counts())
+    """The log as it is, and then with an instant of one year in the place of each day."""
+    size = Size(len(frame), "events")
 
-    def holds_the_events(found):
-        return np.array_equal(np.sort(found.values), counts)
+    def by_week():
+        table = pd.read_csv(path, parse_dates=["day"])
+        return table.assign(day=table["day"].dt.to_period("W"))
 
-    for what, ours, theirs in (
-        ("a CSV file", partial(tn.read_tensor, path), lambda: pd.read_csv(path)),
-        ("a DataFrame", partial(tn.as_tensor, frame), lambda: frame),
+    seconds = np.random.default_rng(0).integers(365 * 86_400, size=len(frame))
+    timed = frame.assign(day=pd.to_datetime(seconds, unit="s", origin="2024-01-01"))
+    for what, table, bins, read in (
+        ("a CSV file", frame, None, lambda: pd.read_csv(path)),
+        ("timestamps, by week", timed, {"day": "week"}, by_week),
     ):
-        count = partial(lambda table: table().value_counts(sort=False), theirs)
-        race(f"{name}: load {what}", size, ours, holds_the_events, "pandas", count)
+        table.to_csv(path, index=False)
+        ours, found = best_time(partial(tn.read_tensor, path, bins=bins))
+        theirs, counts = best_time(lambda read=read: read().value_counts(sort=False))
+        assert np.array_equal(np.sort(found.values), np.sort(counts))
+        report(f"{name}: load {what}", ours, Peer("pandas", theirs), size)
 
 
 def using(name, log, frame):
