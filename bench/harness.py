@@ -37,6 +37,7 @@ class Peer(NamedTuple):
 
     name: str
     seconds: float | None
+    stopped: bool = False  # Then `seconds` is its limit, and the ratio a lower bound.
 
 
 class Baseline(Peer):
@@ -92,19 +93,16 @@ def command(*words: object) -> str:
 
 
 def _seconds(value: float) -> str:
-    return (
-        f"{value:.3g} s"
-        if value >= 0.9995
-        else f"{value * 1e3:.3g} ms"
-        if value >= 1e-4
-        else f"{value * 1e6:.3g} us"
-    )
+    if value >= 0.9995:
+        return f"{value:.3g} s"
+    return f"{value * 1e3:.3g} ms" if value >= 1e-4 else f"{value * 1e6:.3g} us"
 
 
 def _line(row: _Row) -> str:
     size = f"{row.size.amount:,.0f} {row.size.unit}" if row.size else ""
     name = f"({row.beside.name})" if isinstance(row.beside, Baseline) else row.beside.name
-    theirs = f"{_seconds(row.beside.seconds):>10}{row.ratio:8.1f}x" if row.beside.seconds else ""
+    ratio = f"{'>' * row.beside.stopped}{row.ratio:.1f}x"
+    theirs = f"{_seconds(row.beside.seconds):>10}{ratio:>9}" if row.beside.seconds else ""
     growth = "" if math.isnan(row.growth) else f"growth {row.growth:.1f}"
     return f"{row.what:<48}{size:>22}{_seconds(row.seconds):>10}  {name:<24}{theirs:<19}  {growth}"
 
@@ -144,15 +142,14 @@ def summarise(what: str, ratios: Iterable[float]) -> None:
 
 def print_gaps() -> None:
     """The rows to work on next."""
-    with_peers = sorted(
-        (row for row in _rows if row.beside.seconds and not isinstance(row.beside, Baseline)),
-        key=lambda row: row.ratio,
-    )
+    with_peers = [row for row in _rows if not isinstance(row.beside, Baseline)]
+    finished = [row for row in with_peers if row.beside.seconds and not row.beside.stopped]
+    finished.sort(key=lambda row: row.ratio)
     print(f"\n{len(_rows)} timings passed their checks; {len(with_peers)} have a peer")
     for title, rows in {
-        "the peer failed or did not finish": [row for row in _rows if not row.beside.seconds],
-        "slower than the peer": [row for row in with_peers if row.ratio < 1],
-        "less than twice as fast": [row for row in with_peers if 1 <= row.ratio < 2],
+        "the peer failed or was stopped": [row for row in with_peers if row not in finished],
+        "slower than the peer": [row for row in finished if row.ratio < 1],
+        "less than twice as fast": [row for row in finished if 1 <= row.ratio < 2],
         "growing faster than the job": [row for row in _rows if row.growth > _TOLERATED_GROWTH],
     }.items():
         if rows:

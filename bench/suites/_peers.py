@@ -33,6 +33,9 @@ class Run(NamedTuple):
     note: str = ""
     elapsed: float = 0
 
+    def as_peer(self, name: str) -> Peer:
+        return Peer(name, self.seconds, stopped=self.answer is None and self.seconds is not None)
+
 
 def in_child(job: Callable[..., tuple[float, Any]], limit: float, counts_limit: bool = True) -> Run:
     ours, theirs = multiprocessing.Pipe()
@@ -108,7 +111,7 @@ def compare(what: str, size: Size, ours: float, found: object, peer: str, run: R
         run = Run(None, note="peer answered NaN")
     if run.answer is not None:
         np.testing.assert_allclose(found, run.answer, rtol=1e-9, atol=1e-9)
-    return report(what, ours, Peer(peer, run.seconds), size, run.note)
+    return report(what, ours, run.as_peer(peer), size, run.note)
 
 
 def pyagrum(

@@ -55,7 +55,7 @@ def _peer(settings, tensor, fit, rank):
     else:
         name, job = "pyttb CP-ALS, 1 start", partial(_pyttb, tensor, rank)
     run = in_child(job, settings.peer_limit)
-    return Peer(name, run.seconds), run.answer or f"({run.note})"
+    return run.as_peer(name), run.answer or f"({run.note})"
 
 
 def _wrong_cells(model, tensor):

@@ -13,7 +13,7 @@ import pyagrum as gum
 
 import tallynet as tn
 from harness import Peer, Settings, Size, best_time, report, summarise
-from suites._networks import Nodes, build, random_nodes, sizes
+from suites._networks import Nodes, build, random_nodes
 
 # pyAgrum has no .tnet; its own binary format stands beside it.
 PEER_SUFFIXES = {name: name for name in ("bif", "net", "uai", "bifxml", "xdsl")} | {"tnet": "bgum"}
@@ -33,13 +33,13 @@ def save_safely(model: gum.BayesNet, path: Path) -> None:
     draft.replace(path)
 
 
-def time_formats(label: str, nodes: Nodes, folder: Path) -> None:
+def time_formats(nodes: Nodes, folder: Path) -> None:
     net, size = build(nodes, named_states=True), Size(len(nodes), "nodes")
     model = tn.to_pyagrum(net)
 
     def row(what: str, ours: Callable, peer: str, theirs: Callable) -> Any:
         seconds, answer = best_time(ours)
-        report(f"{what}, {label}", seconds, Peer(peer, best_time(theirs)[0]), size)
+        report(what, seconds, Peer(peer, best_time(theirs)[0]), size)
         return answer
 
     for suffix, peer_suffix in PEER_SUFFIXES.items():
@@ -72,6 +72,6 @@ def time_bnlearn(settings: Settings, folder: Path) -> None:
 
 def run(settings: Settings) -> None:
     with tempfile.TemporaryDirectory() as name:
-        for label, count in sizes(settings, 20, 250):
-            time_formats(label, random_nodes(count, settings.seed, reach=50), Path(name))
+        if settings.wants("generated"):
+            time_formats(random_nodes(250 * settings.scale, settings.seed, reach=50), Path(name))
         time_bnlearn(settings, Path(name))

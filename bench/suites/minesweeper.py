@@ -55,7 +55,8 @@ def _noisy(settings: Settings, boards: dict[str, object]) -> Iterator[float]:
 
 
 def _noisy_boards(settings: Settings) -> None:
-    for side in 20, 30 * settings.scale:
+    """These have one size, since the cost grows exponentially with the side."""
+    for side in (20, 30) if settings.scale == 1 else ():
         boards, name = {}, f"noisy {side}x{side}"
         for game, percent in enumerate(range(10, 90, 10) if side == 20 else (30, 40, 50)):
             dealt = minesweeper.deal(

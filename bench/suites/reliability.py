@@ -26,7 +26,7 @@ def scram(path: Path, limit: float, *options: str) -> Peer:
     try:
         subprocess.run(line, check=True, capture_output=True, timeout=limit)
     except subprocess.TimeoutExpired:
-        return Peer("SCRAM, stopped", limit)
+        return Peer("SCRAM", limit, stopped=True)
     return Peer("SCRAM", time.perf_counter() - start)
 
 
@@ -47,7 +47,7 @@ def published(settings: Settings, kind: str, folder: Path):
 
 def aralia(settings: Settings, folder: Path) -> None:
     """SCRAM lists every cut set. Where there are over a million, it is let off with order 1."""
-    ours = theirs = 0.0
+    ours, theirs, stopped = 0.0, 0.0, False
     for name, path, answer in published(settings, "aralia", folder):
         [known] = answer["tops"].values()
         seconds, (probability, count) = best_time(lambda path=path: assess(path), budget=0.05)
@@ -57,8 +57,9 @@ def aralia(settings: Settings, folder: Path) -> None:
         peer = scram(path, settings.peer_limit, "--importance", "true", *limit)
         report(f"assess {name}", seconds, peer)
         ours, theirs = ours + seconds, theirs + (peer.seconds or 0)
+        stopped |= peer.stopped
     if theirs:
-        report("assess all those trees", ours, Peer("SCRAM", theirs))
+        report("assess all those trees", ours, Peer("SCRAM", theirs, stopped))
 
 
 def event_trees(settings: Settings, folder: Path) -> None:
