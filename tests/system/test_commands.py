@@ -58,3 +58,18 @@ def test_results_may_go_beside_their_input(tmp_path):
 def test_a_target_is_spelt_as_evidence_is(capsys):
     assert main(["diagnose", "net.tnet", "rain=YES", "-e", "wet=true", "--explain"]) == 0
     assert capsys.readouterr().out.startswith("P(rain=yes) = ")
+
+
+def test_a_markov_network_is_diagnosed_but_not_tracked(capsys):
+    tn.MarkovNetwork([tn.Potential(["a", "b"], [[3, 1], [1, 3]])]).write("pair.tnet")
+    assert main(["diagnose", "pair.tnet", "a", "-e", "b=1", "--explain"]) == 0
+    assert capsys.readouterr().out.startswith("P(a=1) = 0.75")
+    assert main(["track", "pair.tnet", "steps.csv"]) == 1
+    assert "needs a Bayesian one" in capsys.readouterr().err
+
+
+def test_times_are_binned_in_the_zone_that_is_named(tmp_path, capsys):
+    rows = "who,time\nann,2024-03-01T23:30+01:00\nann,2024-03-02T00:30+02:00\n"
+    (tmp_path / "log.csv").write_text(rows)
+    assert main(shlex.split("factorize log.csv --rank 1 --bin time=day --timezone UTC")) == 0
+    assert "2024-03-01 100" in capsys.readouterr().out

@@ -2,13 +2,12 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tallynet._support.views import frame_text
-from tallynet.cli._network_file import NETWORK_FILE, read_bayesian_network
-from tallynet.cli._options import add_memory, add_threads, values_of
+from tallynet.cli._network_file import NETWORK_FILE
+from tallynet.cli._options import add_memory, add_threads
 from tallynet.cli._outputs import check_outputs
-from tallynet.network import Network
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,12 +23,10 @@ def add_shared(parser: argparse.ArgumentParser) -> None:
     add_memory(parser)
 
 
-def start(args: argparse.Namespace) -> tuple[Network, dict[str, Any]]:
-    """The network, and the options for its queries."""
+def check_files(args: argparse.Namespace) -> None:
     outputs = [args.out, args.plot, getattr(args, "fit", None)]
     inputs = [args.model, getattr(args, "cases", None), getattr(args, "evidence_file", None)]
     check_outputs(outputs, inputs)
-    return read_bayesian_network(args.model, args), values_of(args, "threads memory")
 
 
 def show(frame: "pd.DataFrame", args: argparse.Namespace) -> None:

@@ -105,6 +105,7 @@ def add_tensor_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--header", action=either, help="default: the first row, unless its cells recur below")
     add("--dayfirst", action=either, help="whether 1/2/2024 is in February")
+    add("--timezone", metavar="ZONE", help="the clock for times with offsets, such as UTC")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the counts' decimal point or comma")
     add_table_options(parser)
 
@@ -116,7 +117,7 @@ def tensor_options(args: argparse.Namespace) -> dict[str, Any]:
         columns = [name.strip() for name in columns[0].split(",")]
     for column, units in args.bin or ():
         bins.setdefault(column, []).extend(units)
-    options = values_of(args, "count header separator encoding dayfirst decimal")
+    options = values_of(args, "count header separator encoding dayfirst timezone decimal")
     return {"columns": columns, "bins": bins or None, **options}
 
 

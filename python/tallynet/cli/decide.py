@@ -4,9 +4,9 @@ import argparse
 
 from tallynet._support.names import printable
 from tallynet.cli._evidence import add_evidence, evidence_of
-from tallynet.cli._modelling import add_shared, show, start
-from tallynet.cli._network_file import add_reading
-from tallynet.cli._options import add_repeatable
+from tallynet.cli._modelling import add_shared, check_files, show
+from tallynet.cli._network_file import add_reading, read_bayesian_network
+from tallynet.cli._options import add_repeatable, values_of
 from tallynet.errors import Error
 
 
@@ -21,7 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.before and not args.observe:
         raise Error("--before goes with --observe")
-    network, options = start(args)
+    check_files(args)
+    network = read_bayesian_network(args.model, args)
+    options = values_of(args, "threads memory")
     strategy = network.decide(evidence_of(network, args), **options)
     gains = {name: strategy.value_of_observing(name, args.before) for name in args.observe}
     if args.plot:

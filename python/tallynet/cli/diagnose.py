@@ -3,10 +3,11 @@
 import argparse
 
 from tallynet.cli._evidence import add_evidence, evidence_of, finding_of, settings_of
-from tallynet.cli._modelling import add_shared, show, start
-from tallynet.cli._network_file import add_reading
+from tallynet.cli._modelling import add_shared, check_files, show
+from tallynet.cli._network_file import add_reading, read_network
+from tallynet.cli._options import values_of
 from tallynet.errors import Error
-from tallynet.network import Influences, Network, Sensitivities
+from tallynet.network import Influences, Model, Sensitivities
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    network, options = start(args)
+    check_files(args)
+    network = read_network(args.model, args)
+    options = values_of(args, "threads memory")
     evidence = evidence_of(network, args)
     target, state = _target(network, args.target)
     if args.independent_of:
@@ -44,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         show(bits.to_frame(), args)
 
 
-def _target(network: Network, word: str) -> tuple[str, str | None]:
+def _target(network: Model, word: str) -> tuple[str, str | None]:
     if "=" not in word or word in network:
         return word, None
     target, state = finding_of(network, word)
@@ -53,7 +56,7 @@ def _target(network: Network, word: str) -> tuple[str, str | None]:
     return target, state
 
 
-def _costs(network: Network, words: list[str]) -> dict[str, float]:
+def _costs(network: Model, words: list[str]) -> dict[str, float]:
     costs = settings_of(network, words, "NAME=COST")
     try:
         return {name: float(cost) for name, cost in costs.items()}

@@ -7,8 +7,8 @@ from typing import Any
 from tallynet._support.progress import progress_bar
 from tallynet._support.views import text_table
 from tallynet.cli._evidence import settings_of
-from tallynet.cli._modelling import add_shared, show, start
-from tallynet.cli._network_file import add_reading
+from tallynet.cli._modelling import add_shared, check_files, show
+from tallynet.cli._network_file import add_reading, read_bayesian_network
 from tallynet.cli._options import add_repeatable, add_table_options, values_of
 from tallynet.errors import Error
 from tallynet.network import Dynamic, Trajectory
@@ -36,9 +36,10 @@ def run(args: argparse.Namespace) -> None:
         raise Error("--path and --fit take no --plot or --target, and --fit no --out")
     if args.fit:
         format_for(args.fit, None)  # Refuses an unknown suffix before the fit.
-    network, options = start(args)
+    check_files(args)
+    network = read_bayesian_network(args.model, args)
+    options = values_of(args, "threads memory carry separator encoding")
     chain = Dynamic(network, args.previous and settings_of(network, args.previous, "ROOT=NAME"))
-    options |= values_of(args, "carry separator encoding")
     with progress_bar() as options["progress"]:
         if args.fit:
             fit = chain.fit(args.cases, **options)
