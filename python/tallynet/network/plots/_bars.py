@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
-from tallynet._support.names import printable
+from tallynet._support.names import shortened
 from tallynet.errors import TooLarge
 from tallynet.network._views import Distribution, bar_length, likeliest
 
@@ -21,11 +21,6 @@ _BARS_IN_A_COLUMN = 50
 _PANEL, _LETTER = 3.6, 0.075  # Inches.
 
 _Bar = tuple[float, str, float, float]  # Place, label, probability and standard error.
-
-
-def short(name: str, most: int) -> str:
-    name = printable(name)
-    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def percent(probability: float, error: float = 0) -> str:
@@ -58,7 +53,9 @@ def plot_bars(
         bars = columns[-1]
         first = bars[-1][0] + 1.6 if bars else 0
         for at, (state, probability, error) in enumerate(states):
-            bars.append((first + at, f"{short(name, 28)} = {short(state, 20)}", probability, error))
+            bars.append(
+                (first + at, f"{shortened(name, 28)} = {shortened(state, 20)}", probability, error)
+            )
 
     depth = max((bars[-1][0] for bars in columns if bars), default=0)
     longest = max((len(text) for bars in columns for _, text, *_ in bars), default=0)

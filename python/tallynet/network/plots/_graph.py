@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from tallynet import _core
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
+from tallynet._support.names import shortened
 from tallynet.errors import TooLarge
 from tallynet.network._views import Distribution, bar_length
-from tallynet.network.plots._bars import BAR_COLOUR, CERTAIN_COLOUR, percent, short
+from tallynet.network.plots._bars import BAR_COLOUR, CERTAIN_COLOUR, percent
 from tallynet.network.plots._contents import box_of, edges_between
 from tallynet.network.plots._layout import LINE, WIDTH, Box, Point, extent, place
 
@@ -56,7 +57,7 @@ def _draw_boxes(axes: Axes, boxes: list[Box]) -> None:
     bars, colours = [], []
     for box in boxes:
         middle, y = box.left + WIDTH / 2, box.top + 0.75 * LINE
-        title = short(box.title, 28)
+        title = shortened(box.title, 28)
         write(middle, y, title, "center", size=min(8, 170 / max(len(title), 1)), weight="bold")
         for remark in box.remarks:
             y += LINE
@@ -66,7 +67,7 @@ def _draw_boxes(axes: Axes, boxes: list[Box]) -> None:
             length = (WIDTH - 0.1) * bar_length(probability)
             bars.append(_rectangle(box.left + 0.05, y - 0.45 * LINE, length, 0.84 * LINE))
             colours.append(CERTAIN_COLOUR if probability == 1 and not error else BAR_COLOUR)
-            write(box.left + 0.08, y, short(state, 11 if error else 17), "left", size=7)
+            write(box.left + 0.08, y, shortened(state, 11 if error else 17), "left", size=7)
             write(box.left + WIDTH - 0.08, y, percent(probability, error), "right", size=7)
     frames, fills = [*map(_outline, boxes)], [_FILLS.get(box.kind, "#fafafa") for box in boxes]
     axes.add_collection(PolyCollection(frames, fc=fills, ec="#444444", lw=0.8, zorder=2))

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from tallynet._support.figures import drawing
 from tallynet._support.files import FilePath
-from tallynet._support.names import printable
-from tallynet.network.plots._bars import BAR_COLOUR, short
+from tallynet._support.names import printable, shortened
+from tallynet.network.plots._bars import BAR_COLOUR
 
 _MOST_BARS = 15
 _LONGEST_LABEL = 70
@@ -27,7 +27,7 @@ def plot_ranges(
     ax: Axes | None = None,
 ) -> Figure:
     """Draws the first rows. Each has a bar from `base` to its `up`, and one to its `down`."""
-    names = [short(label, _LONGEST_LABEL) for label in islice(labels, _MOST_BARS)]
+    names = [shortened(label, _LONGEST_LABEL) for label in islice(labels, _MOST_BARS)]
     lows, highs = (ends[: len(names)] - base for ends in np.broadcast_arrays(downs, ups))
     width = 4.5 + 0.075 * max(map(len, names), default=0)
     with drawing(width, 1.1 + 0.28 * len(names), path, ax=ax) as figure:
