@@ -6,8 +6,10 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -75,6 +77,12 @@ py::array_t<T> to_array(std::vector<T, Allocator> values, std::vector<py::ssize_
 template <class T>
 std::vector<T> to_vector(const InputArray<T>& array) {
   return {array.data(), array.data() + array.size()};
+}
+
+/// The array must outlive the result.
+template <class T>
+std::span<const T> to_span(const InputArray<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
 void bind_model(py::module_& module);

@@ -1,3 +1,4 @@
+// Boolean factorisations and link prediction.
 #include "tallynet/boolean.hpp"
 
 #include <array>
@@ -13,7 +14,7 @@ namespace {
 using namespace py::literals;
 using Integers = py::array_t<std::int32_t>;
 
-/// Sets of indices cross the border as (where each set starts, all their indices).
+/// Sets of indices pass to and from Python as (where each set starts, all their indices).
 using PackedSets = std::pair<py::array_t<std::int64_t>, Integers>;
 using GivenSets = std::pair<InputArray<std::int64_t>, InputArray<std::int32_t>>;
 /// Density, effort, seed, starts and the first start.
@@ -104,9 +105,9 @@ auto compare(const std::vector<GivenSets>& factors, const InputArray<std::int32_
 auto evaluate(const std::vector<GivenSets>& factors, const InputArray<std::int32_t>& core,
               const InputArray<std::int32_t>& cells, Threads threads, const py::object& progress) {
   const BooleanModel model = unpack(factors, core);
-  const std::span indices(cells.data(), cells.size());
+
   const auto control = make_control(threads, progress);
-  return to_array(without_gil([&] { return predict(model, indices, control); }));
+  return to_array(without_gil([&] { return predict(model, to_span(cells), control); }));
 }
 
 LinkScorer make_scorer(const std::vector<GivenSets>& factors, const InputArray<std::int32_t>& core,
@@ -118,9 +119,8 @@ LinkScorer make_scorer(const std::vector<GivenSets>& factors, const InputArray<s
 
 auto score(const LinkScorer& scorer, const InputArray<std::int32_t>& cells, Threads threads,
            const py::object& progress) {
-  const std::span indices(cells.data(), cells.size());
   const auto control = make_control(threads, progress);
-  return to_array(without_gil([&] { return scorer.score(indices, control); }));
+  return to_array(without_gil([&] { return scorer.score(to_span(cells), control); }));
 }
 
 auto suggest(const LinkScorer& scorer, std::size_t count, Threads threads,
@@ -132,8 +132,7 @@ auto suggest(const LinkScorer& scorer, std::size_t count, Threads threads,
 
 auto multiply(const InputArray<std::uint8_t>& a, const InputArray<std::uint8_t>& b) {
   const auto view = [](const InputArray<std::uint8_t>& matrix) {
-    return BooleanMatrix{std::span(matrix.data(), matrix.size()),
-                         static_cast<std::size_t>(matrix.shape(0)),
+    return BooleanMatrix{to_span(matrix), static_cast<std::size_t>(matrix.shape(0)),
                          static_cast<std::size_t>(matrix.shape(1))};
   };
   const std::array matrices{view(a), view(b)};

@@ -1,6 +1,6 @@
+// Many like nodes from arrays.
 #include "tallynet/bulk.hpp"
 
-#include <span>
 #include <string>
 
 #include "bindings.hpp"
@@ -9,11 +9,6 @@ namespace tallynet::bindings {
 namespace {
 
 using namespace py::literals;
-
-template <class T>
-std::span<const T> view(const InputArray<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
 
 CellNames names_of(const std::string& prefix, const py::array& cells) {
   return {prefix, std::vector<int>(cells.shape(), cells.shape() + cells.ndim())};
@@ -27,8 +22,8 @@ void bind_bulk(py::module_& module) {
       "add_bernoullis",
       [](Network& network, const std::string& prefix, const InputArray<bool>& unknown,
          const InputArray<double>& probabilities) {
-        return to_array(
-            add_bernoullis(network, names_of(prefix, unknown), view(unknown), view(probabilities)));
+        return to_array(add_bernoullis(network, names_of(prefix, unknown), to_span(unknown),
+                                       to_span(probabilities)));
       },
       "network"_a, "prefix"_a, "unknown"_a, "probabilities"_a);
   module.def(
@@ -36,8 +31,9 @@ void bind_bulk(py::module_& module) {
       [](Network& network, const std::string& prefix, const InputArray<int>& counts,
          const InputArray<int>& sources, const InputArray<int>& rows, double sensitivity,
          double specificity) {
-        return to_array(add_observed_counts(network, names_of(prefix, counts), view(counts),
-                                            {view(sources), view(rows), sensitivity, specificity}));
+        return to_array(
+            add_observed_counts(network, names_of(prefix, counts), to_span(counts),
+                                {to_span(sources), to_span(rows), sensitivity, specificity}));
       },
       "network"_a, "prefix"_a, "counts"_a, "sources"_a, "rows"_a, "sensitivity"_a, "specificity"_a);
 }

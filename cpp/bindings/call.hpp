@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -19,7 +18,7 @@ namespace tallynet::bindings {
 using Indices = InputArray<std::int32_t>;
 using Starts = InputArray<std::size_t>;
 
-/// It holds a snapshot of the model, so the network may be edited meanwhile.
+/// A query's arguments. It holds a snapshot of the model, so the network may be edited meanwhile.
 struct Call {
   Model model;
   Evidence evidence;
@@ -31,9 +30,9 @@ struct Call {
 /// states and starts must outlive the result.
 inline Cases to_cases(const Indices& variables, const Indices& states,
                       const std::optional<Starts>& row_starts = {}) {
-  Cases cases{to_vector(variables), 0, std::span(states.data(), states.size())};
+  Cases cases{to_vector(variables), 0, to_span(states)};
   if (row_starts && row_starts->size() > 0) {
-    cases.row_starts = std::span(row_starts->data(), row_starts->size());
+    cases.row_starts = to_span(*row_starts);
     cases.rows = cases.row_starts.size() - 1;
   } else if (states.ndim() == 2 && states.shape(0) == variables.size()) {
     cases.rows = states.shape(1);

@@ -7,26 +7,15 @@
 #include <tuple>
 
 #include "bindings.hpp"
+#include "call.hpp"
 #include "costs.hpp"
+#include "support/indices.hpp"
 #include "tallynet/parameters.hpp"
 
 namespace tallynet::bindings {
 namespace {
 
-using StateArray = InputArray<std::int32_t>;
 using Numbers = InputArray<double>;
-
-/// `states` is variables x rows, and must outlive the result.
-Cases cases_of(std::vector<int> variables, const StateArray& states) {
-  if (states.ndim() != 2) throw EvidenceError("the states must be variables x rows");
-  return {std::move(variables),
-          static_cast<std::size_t>(states.shape(1)),
-          {states.data(), static_cast<std::size_t>(states.size())}};
-}
-
-std::span<const double> span_of(const Numbers& numbers) {
-  return {numbers.data(), static_cast<std::size_t>(numbers.size())};
-}
 
 /// Python's ImpossibleEvidence, with the attribute `row`.
 void translate_impossible_row(std::exception_ptr thrown) {  // NOLINT(performance-*)
@@ -50,26 +39,26 @@ std::vector<std::tuple<int, std::string, int>> blocks_of(const Model& model) {
 }
 
 std::tuple<py::array_t<double>, py::array_t<std::size_t>, py::array_t<double>> count_rows(
-    const Network& network, std::vector<int> variables, const StateArray& states,
-    const Numbers& weights, Threads threads) {
-  const Cases cases = cases_of(std::move(variables), states);
+    const Network& network, const Indices& variables, const Indices& states, const Numbers& weights,
+    Threads threads) {
+  const Cases cases = to_cases(variables, states);
   const Control control = make_control(threads, py::none());
-  CompleteCounts found =
-      without_gil([&] { return count_complete_rows(network, cases, span_of(weights), control); });
+  CompleteCounts found = without_gil([&, snapshot = network] {
+    return count_complete_rows(snapshot, cases, to_span(weights), control);
+  });
   return {to_array(std::move(found.counts)), to_array(std::move(found.other_rows)),
           to_array(std::move(found.other_weights))};
 }
 
-std::pair<py::array_t<double>, double> expect_rows(const Network& network,
-                                                   std::vector<int> variables,
-                                                   const StateArray& states, const Numbers& weights,
+std::pair<py::array_t<double>, double> expect_rows(const Network& network, const Indices& variables,
+                                                   const Indices& states, const Numbers& weights,
                                                    const py::object& memory, Threads threads,
                                                    const py::object& progress) {
-  const Cases cases = cases_of(std::move(variables), states);
+  const Cases cases = to_cases(variables, states);
   QueryOptions options{make_control(threads, progress)};
   options.memory = to_budget(memory);
-  Expectation found =
-      without_gil([&] { return expect(network, cases, span_of(weights), options); });
+  Expectation found = without_gil(
+      [&, snapshot = network] { return expect(snapshot, cases, to_span(weights), options); });
   return {to_array(std::move(found.counts)), found.log_likelihood};
 }
 
@@ -93,16 +82,14 @@ std::tuple<Network, double, std::vector<double>, bool> fit_data(
 
 std::tuple<Network, double, bool> learn(
     const std::vector<std::pair<std::string, std::vector<std::string>>>& declared,
-    const StateArray& states, bool bdeu, double sample_size, std::vector<Arc> required,
+    const Indices& states, bool bdeu, double sample_size, std::vector<Arc> required,
     std::vector<Arc> forbidden, std::vector<std::vector<int>> tiers, int max_parents,
     std::vector<Arc> start, bool gates, double effort, const py::object& time_limit, double prior,
     std::uint64_t seed, const py::object& memory, Threads threads, const py::object& progress) {
   std::vector<Variable> variables;
-  Cases cases = cases_of({}, states);
-  for (const auto& [name, names] : declared) {
-    cases.variables.push_back(static_cast<int>(variables.size()));
-    variables.push_back({name, States(names)});
-  }
+  variables.reserve(declared.size());
+  for (const auto& [name, names] : declared) variables.push_back({name, States(names)});
+  const Cases cases = to_cases(to_array(indices_below(variables.size())), states);
   const StructureOptions options{
       make_control(threads, progress),
       bdeu ? StructureScore::Bdeu : StructureScore::Bic,

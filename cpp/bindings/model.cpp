@@ -5,6 +5,7 @@
 
 #include "bindings.hpp"
 #include "names.hpp"
+#include "network/model/scope.hpp"
 #include "tallynet/intervals.hpp"
 #include "tallynet/network.hpp"
 #include "tallynet/notes.hpp"
@@ -109,7 +110,7 @@ void bind_structure(py::module_& module) {
           "variables"_a)
       .def_property_readonly("is_bayesian", &Model::is_bayesian)
       .def("__len__", [](const Model& self) { return self.variables().size(); })
-      .def("without_factors", &Model::without_factors)
+
       .def("factor_count", [](const Model& self) { return self.factors().size(); })
       .def("names",
            [](const Model& self) {
@@ -197,10 +198,7 @@ void bind_structure(py::module_& module) {
       .def(
           "table",
           [](const Model& self, int i) {
-            std::vector<py::ssize_t> shape;
-            for (const int member : self.factors().at(i).scope) {
-              shape.push_back(self.variables()[member].states.size());
-            }
+            const auto shape = sizes_of<py::ssize_t>(self.factors().at(i).scope, self.variables());
             const auto table = [snapshot = self, i] { return snapshot.table(i); };
             return to_table(self.factors()[i].gate ? without_gil(table) : table(), shape);
           },

@@ -66,6 +66,32 @@ std::tuple<Network, double, std::vector<double>, bool> fit_sequences(
           found.converged};
 }
 
+/// An update changes the tracker without the GIL, so another thread must not use it meanwhile.
+class GuardedTracker {
+ public:
+  explicit GuardedTracker(const Dynamic& chain) : tracker_(chain) {}
+
+  [[nodiscard]] std::unique_ptr<GuardedTracker> copy() const {
+    refuse_if_busy();
+    return std::make_unique<GuardedTracker>(*this);
+  }
+
+  PosteriorTuple update(const Call& call) {
+    refuse_if_busy();
+    const auto running = std::make_shared<bool>();
+    running_ = running;
+    return to_tuple(without_gil([&] { return tracker_.update(call.evidence, call.options); }));
+  }
+
+ private:
+  void refuse_if_busy() const {
+    if (!running_.expired()) throw Error("the tracker is in the middle of another update");
+  }
+
+  Tracker tracker_;
+  std::weak_ptr<bool> running_;  ///< Expires when the update ends, by an exception too.
+};
+
 }  // namespace
 
 void bind_modelling(py::module_& module) {
@@ -93,16 +119,10 @@ void bind_modelling(py::module_& module) {
       .def("follow", &follow, "call"_a, "steps"_a, "smooths"_a)
       .def("fit", &fit_sequences, "call"_a, "sequences"_a, "maximiser"_a, "starts"_a,
            "max_iterations"_a, "tolerance"_a, "seed"_a);
-  py::class_<Tracker>(module, "Tracker")
+  py::class_<GuardedTracker>(module, "Tracker")
       .def(py::init<const Dynamic&>(), "chain"_a)
-      .def("copy", [](const Tracker& tracker) { return std::make_unique<Tracker>(tracker); })
-      .def(
-          "update",
-          [](Tracker& tracker, const Call& call) {
-            return to_tuple(
-                without_gil([&] { return tracker.update(call.evidence, call.options); }));
-          },
-          "call"_a);
+      .def("copy", &GuardedTracker::copy)
+      .def("update", &GuardedTracker::update, "call"_a);
 }
 
 }  // namespace tallynet::bindings

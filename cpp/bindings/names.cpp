@@ -1,5 +1,6 @@
 #include "names.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -112,6 +113,8 @@ std::vector<int> to_variables(const Model& model, py::handle given) {
   }
   std::vector<int> variables;
   for (const py::handle name : given) variables.push_back(variable_named(model, name));
+  // A set has no order, so it takes the declared one.
+  if (PyAnySet_Check(given.ptr())) std::ranges::sort(variables);
   return variables;
 }
 
@@ -123,7 +126,8 @@ int state_named(const Variable& variable, py::handle value) {
   const int state = find_state(variable.states, value);
   if (state >= 0) return state;
   std::string message = unknown_state(utf8(py::str(value)), variable);
-  if (value.is_none()) {
+  if (value.is_none() ||
+      (PyFloat_Check(value.ptr()) && std::isnan(PyFloat_AS_DOUBLE(value.ptr())))) {
     message += "; leave an unobserved variable out";
   } else if (py::isinstance<py::dict>(value) ||
              (!PyUnicode_Check(value.ptr()) && PySequence_Check(value.ptr()) != 0)) {

@@ -1,3 +1,4 @@
+// CP-APR, and the questions that a count model answers.
 #include "tallynet/poisson.hpp"
 
 #include <array>
@@ -121,7 +122,7 @@ py::array_t<double> at_cells(const GivenModel& given, const Indices& cells,
                              const py::object& progress) {
   const auto model = to_model(given);
   const auto control = make_control(threads, progress);
-  const std::span<const std::int32_t> indices(cells.data(), cells.size());
+  const auto indices = to_span(cells);
   return to_array(without_gil([&] {
     return smoothing ? score_events(model, indices, *smoothing, control)
                      : predict(model, indices, control);

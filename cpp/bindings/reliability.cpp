@@ -14,10 +14,6 @@ namespace {
 using namespace pybind11::literals;
 using Chances = InputArray<double>;
 
-std::span<const double> view(const Chances& chances) {
-  return {chances.data(), static_cast<std::size_t>(chances.size())};
-}
-
 /// The keywords that every call takes. It keeps `progress` alive for the options to borrow.
 struct Options {
   Options(Threads threads, const py::object& memory, const py::object& time_limit,
@@ -37,19 +33,20 @@ struct Options {
 py::array_t<double> probabilities(TopEvent& top, const Chances& chances, const Options& given) {
   const std::size_t rows = chances.shape(0);
   return to_array(
-      without_gil([&] { return top.probabilities(view(chances), rows, given.options); }));
+      without_gil([&] { return top.probabilities(to_span(chances), rows, given.options); }));
 }
 
 std::tuple<double, py::array_t<double>, py::array_t<double>, py::array_t<double>> importance(
     TopEvent& top, const Chances& chances, const Options& given) {
-  Importance found = without_gil([&] { return top.importance(view(chances), given.options); });
+  Importance found = without_gil([&] { return top.importance(to_span(chances), given.options); });
   return {found.probability, to_array(std::move(found.if_absent)),
           to_array(std::move(found.if_occurs)), to_array(std::move(found.birnbaum))};
 }
 
 CutSets cut_sets(TopEvent& top, const Chances& chances, std::optional<int> max_order, double cutoff,
                  const Options& given) {
-  return without_gil([&] { return top.cut_sets(view(chances), max_order, cutoff, given.options); });
+  return without_gil(
+      [&] { return top.cut_sets(to_span(chances), max_order, cutoff, given.options); });
 }
 
 std::vector<std::vector<std::uint32_t>> count_by_order(const CutSets& sets) {

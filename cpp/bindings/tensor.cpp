@@ -1,3 +1,4 @@
+// The sparse tensor, and the reader of its text format.
 #include "tallynet/tensor.hpp"
 
 #include "bindings.hpp"
@@ -40,7 +41,7 @@ SparseTensor from_columns(const std::vector<py::array>& indices,
   std::vector<IndexColumn> columns;
   columns.reserve(indices.size());
   for (const auto& column : indices) columns.push_back(column_of(column, cells));
-  const auto values = given ? std::span(given->data(), given->size()) : std::span<const double>();
+  const auto values = given ? to_span(*given) : std::span<const double>();
   const auto control = make_control({}, py::none());
   return without_gil([&] { return SparseTensor(columns, cells, values, shape, control); });
 }

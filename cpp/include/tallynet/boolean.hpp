@@ -96,7 +96,8 @@ BooleanFit boolean_tucker(const SparseTensor& tensor, const BooleanTuckerOptions
 BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor,
                            const Control& control = {});
 
-/// The model's value, 0 or 1, at each cell. `cells` holds a row of indices for each.
+/// The model's value, 0 or 1, at each cell. `cells` holds a row of indices for each. A model has no
+/// shape, so it is 0 at any index that it does not use.
 std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std::int32_t> cells,
                                   const Control& control = {});
 

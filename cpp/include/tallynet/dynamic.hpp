@@ -17,14 +17,14 @@ namespace tallynet {
 /// give the state before the first step.
 class Dynamic {
  public:
-  /// Each pair is such a root and the variable whose last state it has. Faults throw ModelError.
+  /// Each pair is such a root and the variable that it stands for. Faults throw ModelError.
   Dynamic(Network step, std::vector<std::pair<int, int>> previous);
 
   [[nodiscard]] const Network& step() const { return step_; }
   [[nodiscard]] const std::vector<std::pair<int, int>>& previous() const { return previous_; }
 
   struct Unrolled {
-    Network network;             ///< "rain" at step 2 is "rain[2]".
+    Network network;             ///< "rain" at step 2 is "rain[2]", and so with utilities.
     std::vector<int> variables;  ///< Steps x the step's variables: where each is in `network`.
   };
   [[nodiscard]] Unrolled unroll(std::size_t steps) const;

@@ -18,6 +18,9 @@ namespace tallynet {
 struct Observation {
   Observation(std::string name, std::string observed)
       : variable(std::move(name)), state(std::move(observed)) {}
+  /// The state whose name is this number, such as a count. It is never a position.
+  Observation(std::string name, int observed)
+      : variable(std::move(name)), state(std::to_string(observed)) {}
   Observation(std::string name, std::vector<double> weights)
       : variable(std::move(name)), likelihood(std::move(weights)) {}
   Observation(std::string name, std::initializer_list<double> weights)

@@ -1,4 +1,5 @@
-// Set operations on blocks.
+// Set operations on blocks. A block's "side" is its set of indices in one mode, and a "row" is one
+// index of a side together with all the other sides.
 #pragma once
 
 #include <algorithm>
@@ -40,7 +41,8 @@ inline std::size_t side_lengths(const Block& block) {
   return lengths;
 }
 
-/// The longest of the sides that make up a row of `mode`; at a tie, the last before that mode.
+/// The mode, other than `mode`, in which the block is longest. A tie goes to the nearest before
+/// `mode`.
 inline int along_rows(const Block& block, int mode) {
   int longest = -1;
   for (int back = 1; back < order_of(block); ++back) {
@@ -93,7 +95,7 @@ inline IndexSet without(const IndexSet& a, const IndexSet& b) {
   return rest;
 }
 
-/// At most `most` neighbouring items, from a place that `turn` picks.
+/// A run of at most `most` items. `turn` is any number, and picks where the run starts.
 inline std::span<const Index> some_of(const IndexSet& items, std::size_t most, std::uint64_t turn) {
   if (items.size() <= most) return items;
   return std::span(items).subspan(turn % (items.size() - most + 1), most);
@@ -106,7 +108,8 @@ inline Block block_at(const Factors& factors, const Cell& cell) {
   return block;
 }
 
-/// A set, and a table in which places[i] is one more than i's place in it, or 0 outside it.
+/// A set with a lookup table, for fast intersections. places[i] is one more than the position of i
+/// in the set, or 0 if i is not in it.
 class Places {
  public:
   Places(std::vector<Index>& places, const IndexSet& set) : places_(places), set_(set) {}

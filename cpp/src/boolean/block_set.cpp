@@ -9,15 +9,15 @@ namespace tallynet::boolean {
 namespace {
 
 /// A bit for each index of a side, hashed.
-std::uint64_t outline(const IndexSet& side) {
+std::uint64_t signature(const IndexSet& side) {
   std::uint64_t bits = 0;
   for (const Index index : side) bits |= 1ULL << (index % 64);
   return bits;
 }
 
 /// Those of the sides after and before a mode.
-std::array<std::uint64_t, 2> outlines(const Ones& ones, const Block& block, int mode) {
-  return {outline(block[ones.next(mode)]), outline(block[ones.previous(mode)])};
+std::array<std::uint64_t, 2> signatures(const Ones& ones, const Block& block, int mode) {
+  return {signature(block[ones.next(mode)]), signature(block[ones.previous(mode)])};
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ void BlockSet::put(Index slot, Block block) {
   places.resize(side_lengths(block));
   Index place = 0;
   for (int mode = 0; mode < order_of(block); ++mode) {
-    const auto bits = outlines(scanner_.ones, block, mode);
+    const auto bits = signatures(scanner_.ones, block, mode);
     for (const Index index : block[mode]) {
       auto& holders = holders_[mode][index];
       places[place] = static_cast<Index>(holders.size());
@@ -97,12 +97,12 @@ const std::vector<Index>& BlockSet::overlapping(const Block& block) {
     }
   }
   for (int mode = 0; mode < order_of(block); ++mode) scanner_.places(block[mode], mode).fill();
-  const auto bits = outlines(scanner_.ones, block, quietest);
+  const auto bits = signatures(scanner_.ones, block, quietest);
   const int longest = longest_mode(block);
   ++query_;
   for (const Index index : block[quietest]) {
     for (const Holder& holder : holders_[quietest][index]) {
-      if (std::min(bits[0] & holder.outlines[0], bits[1] & holder.outlines[1]) != 0 &&
+      if (std::min(bits[0] & holder.signatures[0], bits[1] & holder.signatures[1]) != 0 &&
           std::exchange(seen_in_query_[holder.slot], query_) != query_) {
         compare(block, longest, holder.slot);
       }
@@ -157,11 +157,11 @@ std::int64_t BlockSet::union_area(const Block& block, int mode, Index link) {
   return area;
 }
 
-const std::vector<std::int64_t>& BlockSet::shaded(const Block& block, int mode) {
-  shaded_.assign(block[mode].size(), 0);
-  if (overlapping(block).empty()) return shaded_;
+const std::vector<std::int64_t>& BlockSet::covered_by_row(const Block& block, int mode) {
+  covered_by_row_.assign(block[mode].size(), 0);
+  if (overlapping(block).empty()) return covered_by_row_;
   links_.clear();
-  last_link_.assign(shaded_.size(), -1);
+  last_link_.assign(covered_by_row_.size(), -1);
   for (Index overlap = 0; overlap < std::ssize(overlapping_); ++overlap) {
     for (const Index row : shared(overlap, mode)) {
       links_.push_back({overlap, last_link_[row]});
@@ -169,27 +169,27 @@ const std::vector<std::int64_t>& BlockSet::shaded(const Block& block, int mode) 
     }
   }
   Index painted = -1;  // Neighbouring rows often lie in the same blocks.
-  for (Index row = 0; row < std::ssize(shaded_); ++row) {
+  for (Index row = 0; row < std::ssize(covered_by_row_); ++row) {
     const Index link = last_link_[row];
     if (link < 0) continue;
     if (links_[link].earlier < 0) {
-      shaded_[row] = 1;
+      covered_by_row_[row] = 1;
       for (int other = 0; other < order_of(block); ++other) {
-        if (other != mode) shaded_[row] *= std::ssize(shared(links_[link].overlap, other));
+        if (other != mode) covered_by_row_[row] *= std::ssize(shared(links_[link].overlap, other));
       }
     } else if (painted >= 0 && same_overlaps(link, last_link_[painted])) {
-      shaded_[row] = shaded_[painted];
+      covered_by_row_[row] = covered_by_row_[painted];
     } else {
-      shaded_[row] = union_area(block, mode, link);
+      covered_by_row_[row] = union_area(block, mode, link);
       painted = row;
     }
   }
-  return shaded_;
+  return covered_by_row_;
 }
 
 std::int64_t BlockSet::cells_outside(const Block& block) {
   const int mode = longest_mode(block);
-  const auto& rows = shaded(block, mode);
+  const auto& rows = covered_by_row(block, mode);
   return row_area(block, mode) * std::ssize(rows) - std::reduce(rows.begin(), rows.end());
 }
 

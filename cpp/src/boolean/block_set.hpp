@@ -13,11 +13,13 @@ namespace tallynet::boolean {
 
 class BlockSet {
  public:
+  /// A block whose side holds some index.
   struct Holder {
     Index slot;
     Index place;  ///< Of the index, in that block's sides laid end to end.
-    /// Of its next and previous sides. They rule out most blocks unread.
-    std::array<std::uint64_t, 2> outlines;
+    /// A bit for each index, modulo 64, of the block's next and previous sides. Most blocks that do
+    /// not overlap another are ruled out by these alone.
+    std::array<std::uint64_t, 2> signatures;
   };
 
   explicit BlockSet(Scanner& scanner);
@@ -30,19 +32,21 @@ class BlockSet {
     return holders_[mode][index];
   }
 
-  /// The slot must be empty, and no side of the block.
+  /// The slot must be empty, and no side of the block may be.
   void put(Index slot, Block block);
   Block take(Index slot);
 
-  /// The blocks that share a cell with this one. Valid until the next call of this or `shaded`.
+  /// The blocks that share a cell with this one. Valid until the next call of this or
+  /// `covered_by_row`.
   const std::vector<Index>& overlapping(const Block& block);
 
   /// For each index of block[mode], the cells of its row that lie in some block of the set.
-  const std::vector<std::int64_t>& shaded(const Block& block, int mode);
+  const std::vector<std::int64_t>& covered_by_row(const Block& block, int mode);
   /// The cells of a block that lie in none of the set.
   std::int64_t cells_outside(const Block& block);
 
  private:
+  /// An item in a row's linked list of the overlapping blocks that cross it.
   struct Link {
     Index overlap;
     Index earlier;  ///< The row's previous link, or -1.
@@ -68,7 +72,7 @@ class BlockSet {
   std::vector<Index> shared_;
   std::vector<Link> links_;
   std::vector<Index> last_link_;
-  std::vector<std::int64_t> shaded_;
+  std::vector<std::int64_t> covered_by_row_;
   std::vector<std::uint64_t> grid_;
   std::vector<std::uint64_t> mask_;
   std::vector<std::size_t> lines_;

@@ -20,7 +20,7 @@ double Components::objective() const {
                     : description_length();
 }
 
-bool Components::pays(const Block& block, Tally open) const {
+bool Components::pays(const Block& block, CellCount open) const {
   if (cover.gain(open) <= goal_.least_gain) return false;
   if (has_rank()) return true;
   const Ones& ones = cover.ones;
@@ -71,7 +71,7 @@ void Components::assign(std::vector<Block> blocks) {
 
 void Components::refit(Index slot, int first_mode) {
   Block block = take(slot);
-  if (const Tally open = alternate(cover, block, first_mode); pays(block, open)) {
+  if (const CellCount open = alternate(cover, block, first_mode); pays(block, open)) {
     put(slot, std::move(block));
   } else {
     close_gap(slot);

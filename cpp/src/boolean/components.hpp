@@ -30,7 +30,7 @@ class Components {
   [[nodiscard]] double objective() const;
   [[nodiscard]] double description_length() const;
   /// Whether a block outside the model, with these open cells, would lower the objective.
-  [[nodiscard]] bool pays(const Block& block, Tally open) const;
+  [[nodiscard]] bool pays(const Block& block, CellCount open) const;
   /// The block that gained least when it was last fitted.
   [[nodiscard]] Index weakest() const;
   [[nodiscard]] double gain(Index slot) const { return gains_[slot]; }
@@ -45,7 +45,7 @@ class Components {
   /// Refits the blocks that overlap others or hold zeros, until that stops helping.
   void refit_all();
 
-  /// One trial at a time; see Cover.
+  /// As in Cover, but trials cannot nest.
   void begin();
   void commit();
   void undo();
@@ -70,10 +70,12 @@ class Components {
   std::optional<Saved> saved_;
 };
 
+// The first models are in selection.cpp, and the search is in search.cpp.
+
 /// Adds the best of the blocks, greedily, while they pay and there is room.
 void choose_blocks(Components& model, const std::vector<DenseBlock>& blocks);
 
-/// Likewise, but each block is first refitted to what is still open, and every fibre is a
+/// Likewise, but each block is first refitted to the ones that are still open, and every fibre is a
 /// candidate too. `jitter` is the relative noise in the order of the candidates.
 void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, double jitter,
                  Random& random);

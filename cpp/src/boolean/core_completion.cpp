@@ -37,7 +37,7 @@ class Ballot {
     count(1, open, static_cast<double>(model_.column(0, column).size()));
   }
 
-  std::vector<std::pair<double, Cell>> hopeful;  ///< Each cell after the negative of its gain.
+  std::vector<std::pair<double, Cell>> promising;  ///< Each cell after the negative of its gain.
 
  private:
   /// The voters lie in the columns of `cell_` before `mode`, whose sizes multiply to `cells`.
@@ -63,7 +63,7 @@ class Ballot {
       if (gain <= -votes[column]) continue;
       cell_[mode] = column;
       if (is_last) {
-        hopeful.emplace_back(-gain, cell_);
+        promising.emplace_back(-gain, cell_);
       } else {
         leading.push_back(column);
       }
@@ -98,8 +98,8 @@ class Ballot {
 void complete_core(TuckerModel& model, Random& random) {
   Ballot ballot(model, random);
   for (const Index column : model.live_columns(0)) ballot.count_from(column);
-  std::ranges::sort(ballot.hopeful);
-  for (const auto& [loss, cell] : ballot.hopeful) {
+  std::ranges::sort(ballot.promising);
+  for (const auto& [loss, cell] : ballot.promising) {
     if (model.pays(model.cover.measure(model.block(cell)))) model.add(cell);
   }
 }

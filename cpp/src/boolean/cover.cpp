@@ -28,7 +28,7 @@ Index Cover::random_open_one(Random& random) const {
   return one;
 }
 
-Tally Cover::with_open_cells(const Block& block, std::int64_t inside, std::int64_t open) {
+CellCount Cover::with_open_cells(const Block& block, std::int64_t inside, std::int64_t open) {
   return {open, inside == volume(block) ? open : blocks.cells_outside(block)};
 }
 
@@ -52,19 +52,19 @@ std::pair<std::int64_t, std::int64_t> Cover::recount(const Block& block, int ste
   return {inside, turned};
 }
 
-Tally Cover::put(Index slot, Block block) {
+CellCount Cover::put(Index slot, Block block) {
   const auto [inside, closed] = recount(block, 1);
-  const Tally alone = with_open_cells(block, inside, closed);
+  const CellCount alone = with_open_cells(block, inside, closed);
   covered_ = covered_ + alone;
   blocks.put(slot, std::move(block));
   if (!trials_.empty()) changes_.push_back({slot, {}});
   return alone;
 }
 
-Tally Cover::take(Index slot) {
+CellCount Cover::take(Index slot) {
   Block block = blocks.take(slot);
   const auto [inside, opened] = recount(block, -1);
-  const Tally alone = with_open_cells(block, inside, opened);
+  const CellCount alone = with_open_cells(block, inside, opened);
   covered_ = covered_ - alone;
   if (!trials_.empty()) changes_.push_back({slot, std::move(block)});
   return alone;
@@ -76,7 +76,7 @@ std::int64_t Cover::open_ones(const Block& block) {
   return open;
 }
 
-Tally Cover::measure(const Block& block) {
+CellCount Cover::measure(const Block& block) {
   std::int64_t inside = 0;
   std::int64_t open = 0;
   scanner.for_ones(block, [&](Index one) {

@@ -26,10 +26,10 @@ class Cover {
 
   [[nodiscard]] double density() const { return density_; }
   /// At density one half, this is half the fall in wrong cells.
-  [[nodiscard]] double gain(Tally tally) const {
-    return static_cast<double>(tally.ones) - density_ * static_cast<double>(tally.cells);
+  [[nodiscard]] double gain(CellCount counted) const {
+    return static_cast<double>(counted.ones) - density_ * static_cast<double>(counted.cells);
   }
-  [[nodiscard]] Tally covered() const { return covered_; }
+  [[nodiscard]] CellCount covered() const { return covered_; }
   [[nodiscard]] BooleanErrors errors() const {
     return {ones.count() - covered_.ones, covered_.cells - covered_.ones};
   }
@@ -38,17 +38,17 @@ class Cover {
   }
   [[nodiscard]] bool is_open(Index one) const { return times_covered_[one] == 0; }
   [[nodiscard]] Open open_in(int mode, Index fibre) const { return open_[mode][fibre]; }
-  /// A random one, which is open unless nearly all are covered.
+  /// Draws a one of the tensor at random. It is open unless nearly all are covered.
   [[nodiscard]] Index random_open_one(Random& random) const;
 
   /// Each returns the cells that the block alone covers.
-  Tally put(Index slot, Block block);
-  Tally take(Index slot);
+  CellCount put(Index slot, Block block);
+  CellCount take(Index slot);
   std::int64_t open_ones(const Block& block);
   /// The open cells of a block.
-  Tally measure(const Block& block);
+  CellCount measure(const Block& block);
   /// The same, given its open ones, and a lower bound on all the ones `inside` it.
-  Tally with_open_cells(const Block& block, std::int64_t inside, std::int64_t open);
+  CellCount with_open_cells(const Block& block, std::int64_t inside, std::int64_t open);
 
   /// Whether the block in a slot is all ones, and shares none of them.
   bool stands_alone(Index slot);
@@ -69,14 +69,15 @@ class Cover {
   };
   struct Trial {
     std::size_t first_change;
-    Tally covered;
+    CellCount covered;
   };
 
-  /// Adds `step` to the count of each one inside; returns their number and how many turned.
+  /// Adds `step` to the count of each one inside; returns their number, and how many of them opened
+  /// or closed.
   std::pair<std::int64_t, std::int64_t> recount(const Block& block, int step);
 
   double density_;
-  Tally covered_;
+  CellCount covered_;
   std::vector<Index> times_covered_;
   std::vector<std::vector<Open>> open_;
   std::vector<Change> changes_;

@@ -10,12 +10,16 @@
 namespace tallynet::boolean {
 
 /// A set of cells, and how many of them are ones.
-struct Tally {
+struct CellCount {
   std::int64_t ones = 0;
   std::int64_t cells = 0;
 
-  friend Tally operator+(Tally a, Tally b) { return {a.ones + b.ones, a.cells + b.cells}; }
-  friend Tally operator-(Tally a, Tally b) { return {a.ones - b.ones, a.cells - b.cells}; }
+  friend CellCount operator+(CellCount a, CellCount b) {
+    return {a.ones + b.ones, a.cells + b.cells};
+  }
+  friend CellCount operator-(CellCount a, CellCount b) {
+    return {a.ones - b.ones, a.cells - b.cells};
+  }
 };
 
 /// A subset's size, then its members at their entropy. Precise however large the whole is.
@@ -38,7 +42,7 @@ inline double block_bits(const Ones& ones, const Block& block) {
 
 /// Which of the covered cells are ones, and which of the others are. The others never count as more
 /// than half ones, or a full tensor would be described best by no blocks at all.
-inline double error_bits(const Ones& ones, Tally covered) {
+inline double error_bits(const Ones& ones, CellCount covered) {
   const auto inside = static_cast<double>(covered.cells);
   const double outside = ones.cells - inside;
   return subset_bits(inside, static_cast<double>(covered.ones)) +

@@ -1,9 +1,10 @@
-// Reading a finished model.
+// A finished model's values at given cells, and its errors on a tensor.
 #include <string>
 #include <utility>
 
 #include "boolean/block_set.hpp"
 #include "tallynet/errors.hpp"
+#include "tensor/cells.hpp"
 
 namespace tallynet {
 
@@ -34,9 +35,9 @@ void check(const BooleanModel& model) {
 }
 
 /// A model and some cells, over the indices that the model uses.
-class Reader {
+class Evaluator {
  public:
-  Reader(const BooleanModel& model, std::span<const Index> cells, Context& context)
+  Evaluator(const BooleanModel& model, std::span<const Index> cells, Context& context)
       : order_(static_cast<int>(model.factors.size())),
         count_(cells.size() / order_),
         core_(model.core),
@@ -113,10 +114,8 @@ class Reader {
         }
       }
     }
-    const std::size_t tasks = (values.size() + kCellsPerTask - 1) / kCellsPerTask;
-    context_.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
-      const std::size_t end = std::min(values.size(), (task + 1) * kCellsPerTask);
-      for_cells(task * kCellsPerTask, end, [&](Index at, const Cell& numbers) {
+    parallel_runs(values.size(), kCellsPerTask, context_, [&](std::size_t begin, std::size_t end) {
+      for_cells(begin, end, [&](Index at, const Cell& numbers) {
         std::uint64_t shared = 0;
         for (std::size_t word = 0; word < words; ++word) {
           std::uint64_t all = ~0ULL;
@@ -190,9 +189,9 @@ BooleanErrors count_errors(const BooleanModel& model, const SparseTensor& tensor
     }
   }
   Context context(control);
-  Reader reader(model, tensor.indices(), context);
-  const std::int64_t covered = reader.covered();
-  const std::vector<std::uint8_t> values = reader.values();
+  Evaluator evaluator(model, tensor.indices(), context);
+  const std::int64_t covered = evaluator.covered();
+  const std::vector<std::uint8_t> values = evaluator.values();
   const std::int64_t hits = std::ranges::count(values, 1);
   return {std::ssize(values) - hits, covered - hits};
 }
@@ -204,7 +203,7 @@ std::vector<std::uint8_t> predict(const BooleanModel& model, std::span<const std
     throw ModelError("each cell needs an index for each mode");
   }
   Context context(control);
-  return Reader(model, cells, context).values();
+  return Evaluator(model, cells, context).values();
 }
 
 }  // namespace tallynet

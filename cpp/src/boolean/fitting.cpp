@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "boolean/walk_and_merge.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::boolean {
@@ -39,10 +40,10 @@ BooleanModel presented(const BooleanModel& model, Scanner& scanner) {
 }
 
 /// The greedy choice of blocks that are denser than the model asks for, and what they cover.
-std::pair<std::vector<Block>, Tally> grow_strictly(const Components& model, double density,
-                                                   const std::vector<DenseBlock>& blocks,
-                                                   double jitter, Random& random,
-                                                   Context& context) {
+std::pair<std::vector<Block>, CellCount> grow_strictly(const Components& model, double density,
+                                                       const std::vector<DenseBlock>& blocks,
+                                                       double jitter, Random& random,
+                                                       Context& context) {
   Cover cover(model.cover.ones, density, context);
   Components strict(cover, model.goal());
   grow_blocks(strict, blocks, jitter, random);
@@ -57,10 +58,8 @@ void check(const BooleanSearch& search) {
   if (!(search.effort >= 0 && search.effort <= 1e6)) {
     throw ModelError("effort must be from 0 to 1000000");
   }
-  if (search.starts < 1 || search.first_start < 0 ||
-      search.first_start > kMostStarts - search.starts) {
-    throw ModelError("starts must be from 1 to 1000000");
-  }
+  check_range("starts", search.starts, 1, kMostStarts);
+  check_range("first_start", search.first_start, 0, kMostStarts - search.starts);
 }
 
 double search_steps(const Ones& ones, const BooleanSearch& search) {
@@ -75,9 +74,9 @@ WalkOptions walk_options(const Ones& ones, double density, std::uint64_t seed) {
 std::vector<DenseBlock> candidate_blocks(const Ones& ones, const BooleanSearch& search,
                                          std::optional<int> rank, Context& context) {
   constexpr std::int64_t kAmpleChoice = 20;
-  constexpr std::int64_t kLeastGrown = 2000;  // Among small blocks, growth hides the choices.
+  constexpr std::int64_t kLeastGrown = 2000;  // Smaller blocks are also offered as they were found.
   const WalkOptions options = walk_options(ones, search.density, search.seed);
-  Findings found = walk(ones, options, kLeastGrown, context);
+  FoundBlocks found = walk(ones, options, kLeastGrown, context);
   if (!rank || std::ssize(found.blocks) < kAmpleChoice * *rank) {
     context.report("finding small blocks", 0, 0);
     Scanner scanner(ones, context);
@@ -94,11 +93,12 @@ void fit_refined(Components& model, const std::vector<DenseBlock>& blocks, doubl
   if (start % 2 == 0) {
     grow_blocks(model, blocks, jitter, random);
   } else {
-    // Where blocks overlap heavily, their hull is dense enough to hide them from a lax choice.
+    // Where blocks overlap heavily, the block around them all is dense too, and would be taken in
+    // their place. So odd starts ask for denser blocks.
     model.assign(
         grow_strictly(model, (1 + cover.density()) / 2, blocks, jitter, random, context).first);
   }
-  // No further block can uncover a zero. So with rank to spare, all-ones blocks may do better.
+  // More blocks cannot mend a false one. So with rank to spare, blocks of only ones may do better.
   if (model.has_rank() && model.goal().least_gain == 0 && model.room() > 0 &&
       cover.errors().false_ones > 0) {
     auto [pure, covered] = grow_strictly(model, 1 - 0x1p-32, blocks, 0, random, context);
@@ -109,7 +109,7 @@ void fit_refined(Components& model, const std::vector<DenseBlock>& blocks, doubl
   const auto refit_steps = static_cast<double>(model.cover.scanner.steps - before);
   const double settled = model.objective();
   search(model, steps, random, context);
-  // A search that is short beside a sweep has left most blocks as the last sweep did.
+  // Refit again only if the search gained, and was long enough to have changed many blocks.
   if (refit_steps < steps / 2 && model.objective() < settled - 1e-6) model.refit_all();
 }
 

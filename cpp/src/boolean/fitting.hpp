@@ -13,11 +13,11 @@ void check(const BooleanSearch& search);
 /// The steps that one start's local search may take. It grows no faster than the tensor.
 double search_steps(const Ones& ones, const BooleanSearch& search);
 
-/// With walks long enough to cross a block of this tensor.
+/// The default options, with walks long enough to cross a block of this tensor.
 WalkOptions walk_options(const Ones& ones, double density, std::uint64_t seed);
 
-/// The blocks that `fit_refined` starts from, for a model of at most `rank`. It takes the fibres
-/// and grows the blocks itself, so Walk'n'Merge's last stages would add nothing.
+/// The blocks that `fit_refined` starts from, for a model of at most `rank`. Walk'n'Merge's
+/// last two stages are left out, since `fit_refined` tries the fibres and grows the blocks itself.
 std::vector<DenseBlock> candidate_blocks(const Ones& ones, const BooleanSearch& search,
                                          std::optional<int> rank, Context& context);
 

@@ -1,18 +1,19 @@
-// A cell's score is a logistic regression on a few signs: the relaxed model's value, whether a
-// block covers the cell, and for each mode whether the rest of its fibre is empty. An empty fibre
-// can speak either way. Where each person has one birthplace, it lacks its one. Where the model
-// expects many ones in it, it was ruled out as a whole, as relations of a thing to itself often
-// are.
+// Link prediction. A cell's score is a logistic regression on a few features: the relaxed model's
+// value, whether a block covers the cell, and for each mode whether the rest of its fibre is empty.
+// An empty fibre can mean two things. If each person has one birthplace, it is missing its one, and
+// its cells are likelier. If the model expects many ones in it, it was probably ruled out as a
+// whole, as a relation of a thing to itself often is.
 #include "tallynet/links.hpp"
 
 #include <Eigen/Cholesky>
 #include <cmath>
-#include <numeric>
 #include <string>
 #include <utility>
 
 #include "boolean/relaxation.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
+#include "tensor/cells.hpp"
 
 namespace tallynet {
 
@@ -27,7 +28,7 @@ constexpr std::size_t kMostExamples = 50'000;
 constexpr std::size_t kCellsPerTask = 1024;
 
 /// A column for each cell.
-using Signs = Eigen::MatrixXd;
+using Features = Eigen::MatrixXd;
 
 void add_block_cells(const Block& block, IndexSet& cells) {
   check_count(static_cast<std::size_t>(std::min(volume(block), 1e18)) +
@@ -41,20 +42,20 @@ void add_block_cells(const Block& block, IndexSet& cells) {
   }
 }
 
-Eigen::ArrayXd chances(const Signs& signs, const Eigen::VectorXd& weights) {
-  return 1 / (1 + (-(signs.transpose() * weights).array()).min(700.0).exp());
+Eigen::ArrayXd chances(const Features& features, const Eigen::VectorXd& weights) {
+  return 1 / (1 + (-(features.transpose() * weights).array()).min(700.0).exp());
 }
 
-/// Newton's method, with a unit ridge that keeps the weights finite where the signs never err.
-Eigen::VectorXd regress(const Signs& signs, const Eigen::ArrayXd& outcomes) {
+/// Newton's method, with a unit ridge that keeps the weights finite where the features never err.
+Eigen::VectorXd regress(const Features& features, const Eigen::ArrayXd& outcomes) {
   constexpr int kMostSteps = 30;
-  Eigen::VectorXd weights = Eigen::VectorXd::Zero(signs.rows());
+  Eigen::VectorXd weights = Eigen::VectorXd::Zero(features.rows());
   for (int step = 0; step < kMostSteps; ++step) {
-    const Eigen::ArrayXd chance = chances(signs, weights);
-    const Signs scaled = signs * (chance * (1 - chance)).matrix().asDiagonal();
-    Eigen::MatrixXd curvature = scaled * signs.transpose();
+    const Eigen::ArrayXd chance = chances(features, weights);
+    const Features scaled = features * (chance * (1 - chance)).matrix().asDiagonal();
+    Eigen::MatrixXd curvature = scaled * features.transpose();
     curvature.diagonal().array() += 1;
-    const Eigen::VectorXd slope = signs * (outcomes - chance).matrix() - weights;
+    const Eigen::VectorXd slope = features * (outcomes - chance).matrix() - weights;
     const Eigen::VectorXd change = curvature.ldlt().solve(slope);
     weights += change / std::max(1.0, change.norm() / 4);  // A long step could overshoot.
     if (change.norm() < 1e-2) break;
@@ -67,24 +68,23 @@ Eigen::VectorXd regress(const Signs& signs, const Eigen::ArrayXd& outcomes) {
 class LinkScorer::Fit {
  public:
   Fit(BooleanModel model, const SparseTensor& tensor, Context& context)
-      : model_(std::move(model)),
-        shape_(tensor.shape().begin(), tensor.shape().end()),
-        ones_(tensor, context) {
+      : model_(std::move(model)), shape_(tensor.shape()), ones_(tensor, context) {
     const BooleanErrors errors = count_errors(model_, tensor, context.control());
     const auto wrong_cells = static_cast<double>(errors.missed_ones + errors.false_ones);
     factors_ = relax(model_, ones_, wrong_cells, context);
     for (const Loadings& factor : factors_) totals_.emplace_back(factor.colwise().sum());
     // The weights are learned on the kind of cells that will be ranked, be they ones or zeros.
-    const SparseTensor hopeful = candidates(0, context);
-    const std::size_t stride = 1 + hopeful.nonzeros() / kMostExamples;
+    const SparseTensor promising = candidates(0, context);
+    const std::size_t stride = 1 + promising.nonzeros() / kMostExamples;
     Random random(0);
     IndexSet examples;
-    for (std::size_t cell = 0; cell < hopeful.nonzeros(); ++cell) {
+    for (std::size_t cell = 0; cell < promising.nonzeros(); ++cell) {
       if (random.below(stride) != 0) continue;
-      for (int mode = 0; mode < ones_.order; ++mode) examples.push_back(hopeful.index(cell, mode));
+      for (int mode = 0; mode < ones_.order; ++mode)
+        examples.push_back(promising.index(cell, mode));
     }
     Eigen::ArrayXd outcomes;
-    const Signs all = signs(examples, predict(model_, examples, context.control()), outcomes);
+    const Features all = features(examples, predict(model_, examples, context.control()), outcomes);
     weights_ = regress(all, outcomes);
   }
 
@@ -99,13 +99,11 @@ class LinkScorer::Fit {
     }
     std::vector<double> scores(covered.size());
     is_one.resize(covered.size());
-    const std::size_t tasks = (scores.size() + kCellsPerTask - 1) / kCellsPerTask;
-    context.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
-      const std::size_t first = task * kCellsPerTask;
-      const std::size_t count = std::min(kCellsPerTask, scores.size() - first);
+    parallel_runs(scores.size(), kCellsPerTask, context, [&](std::size_t first, std::size_t end) {
+      const std::size_t count = end - first;
       Eigen::ArrayXd outcomes;
-      const Signs some = signs(cells.subspan(first * ones_.order, count * ones_.order),
-                               std::span(covered).subspan(first, count), outcomes);
+      const Features some = features(cells.subspan(first * ones_.order, count * ones_.order),
+                                     std::span(covered).subspan(first, count), outcomes);
       const Eigen::ArrayXd chance = chances(some, weights_);
       std::copy_n(chance.data(), count, &scores[first]);
       std::copy_n(outcomes.data(), count, &is_one[first]);
@@ -118,10 +116,7 @@ class LinkScorer::Fit {
     IndexSet cells;
     if (ones_.cells <= std::max(kFewCells, 4.0 * static_cast<double>(wanted))) {
       Block whole;
-      for (const std::int64_t size : shape_) {
-        IndexSet& side = whole.emplace_back(size);
-        std::iota(side.begin(), side.end(), 0);
-      }
+      for (const std::int32_t size : shape_) whole.push_back(indices_below<Index>(size));
       add_block_cells(whole, cells);
     } else if (ones_.count() > 0) {
       for (const Cell& cell : model_.core) add_block_cells(block_at(model_.factors, cell), cells);
@@ -131,10 +126,7 @@ class LinkScorer::Fit {
         cells.push_back(static_cast<Index>(random.below(shape_[at % shape_.size()])));
       }
     }
-    std::vector<IndexColumn> columns(ones_.order, {cells.data(), ones_.order});
-    for (int mode = 0; mode < ones_.order && !cells.empty(); ++mode)
-      columns[mode].first = &std::as_const(cells)[mode];
-    return {columns, cells.size() / ones_.order, {}, shape_, context.control()};
+    return tensor_of(cells, {}, shape_, context.control());
   }
 
  private:
@@ -156,12 +148,12 @@ class LinkScorer::Fit {
     }
   }
 
-  /// No sign reads the cell's own value, which goes in `outcomes`.
-  Signs signs(std::span<const Index> cells, std::span<const std::uint8_t> covered,
-              Eigen::ArrayXd& outcomes) const {
+  /// No feature reads the cell's own value, which goes in `outcomes`.
+  Features features(std::span<const Index> cells, std::span<const std::uint8_t> covered,
+                    Eigen::ArrayXd& outcomes) const {
     constexpr double kFaint = 0.02;  // Above this value, ratios count and not differences.
     const int order = ones_.order;
-    Signs found = Signs::Zero(3 + 2 * order, std::ssize(covered));
+    Features found = Features::Zero(3 + 2 * order, std::ssize(covered));
     outcomes.resize(found.cols());
     Cell cell(order);
     Row product(totals_[0].size());
@@ -196,7 +188,7 @@ class LinkScorer::Fit {
   }
 
   BooleanModel model_;
-  std::vector<std::int64_t> shape_;
+  std::vector<std::int32_t> shape_;
   Ones ones_;
   std::vector<Loadings> factors_;
   std::vector<Row> totals_;  ///< Of each factor's columns.

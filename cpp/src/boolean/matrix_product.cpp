@@ -1,3 +1,5 @@
+// The Boolean product of two dense matrices.
+//
 // Rows of the right matrix are packed 512 columns at a time: bit b of byte j is column 64 b + j, so
 // that packing, ORing and unpacking are all loops over neighbouring bytes.
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Walk'n'Merge's last stage: merging blocks that overlap.
 #include <utility>
 
 #include "boolean/block_set.hpp"
@@ -11,7 +12,7 @@ constexpr std::size_t kHoldersPerIndex = 8;
 constexpr int kFailuresPerRound = 4;
 
 /// Blocks that share indices with this one, those that lie furthest inside it first. Much larger
-/// ones are left out: they have had their turn.
+/// ones are left out, since they have already tried to absorb this one.
 IndexSet partners(const BlockSet& set, Index own, const IndexSet& lengths, Counter& shared) {
   const Block& block = set[own];
   shared.reset(lengths.size());
@@ -77,7 +78,7 @@ std::vector<DenseBlock> merge_blocks(Scanner& scanner, double density,
     set.put(slot, blocks[slot].sides);
   }
   for (Index slot = 0; slot < set.slots(); ++slot) {
-    // Fibres only join others: two that could merge hold squares, which take the lead.
+    // A fibre absorbs nothing. Two fibres that could merge hold a 2 x 2 block, which absorbs them.
     if (!set.filled(slot) || row_area(set[slot], longest_mode(set[slot])) == 1) continue;
     DenseBlock& block = blocks[slot];
     while (true) {

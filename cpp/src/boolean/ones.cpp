@@ -70,7 +70,7 @@ Ones::Ones(const SparseTensor& tensor, Context& context)
   const std::size_t total = tensor.nonzeros();
   count_ = static_cast<Index>(total);
   positions_.resize(total * order);
-  crowds_.resize(total * order);
+  fibre_lengths_.resize(total * order);
   CellRows rows{order, std::vector<Index>(total * (order + 1))};
   for (int mode = 0; mode < order; ++mode) {
     context.poll();
@@ -92,7 +92,7 @@ Ones::Ones(const SparseTensor& tensor, Context& context)
       for (const Entry& entry : along[fibre]) {
         const std::size_t place = std::size_t(entry.one) * order + mode;
         positions_[place].fibre = fibre;
-        crowds_[place] = std::min<std::size_t>(along[fibre].size(), 255);
+        fibre_lengths_[place] = std::min<std::size_t>(along[fibre].size(), 255);
       }
     }
     context.poll();

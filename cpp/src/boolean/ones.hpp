@@ -71,15 +71,17 @@ struct Position {
   Index fibre;  ///< The one along that mode.
 };
 
+/// Throws TooLarge for more cells than an Index can number.
 void check_count(std::size_t cells);
 
-/// Indices here, and in all that is built on this, are those that `numbering` gives.
+/// The ones of a tensor. Slices without a one are left out, so an index here, and in all that is
+/// built on this, is a number from `numbering` and not the tensor's own index.
 struct Ones {
   Ones() = default;
   Ones(const SparseTensor& tensor, Context& context);
 
   [[nodiscard]] Index count() const { return count_; }
-  /// The modes form a ring.
+  /// The mode after the last is the first.
   [[nodiscard]] int next(int mode) const { return mode + 1 == order ? 0 : mode + 1; }
   [[nodiscard]] int previous(int mode) const { return (mode == 0 ? order : mode) - 1; }
   [[nodiscard]] int random_mode(Random& random) const {
@@ -89,9 +91,10 @@ struct Ones {
   [[nodiscard]] const Position* at(Index one) const {
     return &positions_[std::size_t(one) * order];
   }
-  /// The length of the fibre through a one along each mode, up to 255; spares a cache miss.
-  [[nodiscard]] const std::uint8_t* crowds(Index one) const {
-    return &crowds_[std::size_t(one) * order];
+  /// The length of the fibre through a one along each mode, capped at 255. This copy spares a cache
+  /// miss.
+  [[nodiscard]] const std::uint8_t* fibre_lengths(Index one) const {
+    return &fibre_lengths_[std::size_t(one) * order];
   }
   [[nodiscard]] std::size_t extent(int mode) const { return numbering[mode].size(); }
   [[nodiscard]] std::span<const Entry> fibre_through(Index one, int mode) const {
@@ -112,10 +115,10 @@ struct Ones {
  private:
   Index count_ = 0;
   std::vector<Position> positions_;
-  std::vector<std::uint8_t> crowds_;
+  std::vector<std::uint8_t> fibre_lengths_;
 };
 
-/// One thread's means of visiting the ones inside blocks. It counts the steps it takes, which is
+/// Visits the ones inside blocks, for one thread. It counts the steps it takes, which is
 /// how searches measure their effort, and polls for cancellation as they add up.
 class Scanner {
  public:

@@ -2,9 +2,11 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
-#include <numeric>
 #include <queue>
 #include <tuple>
+
+#include "support/indices.hpp"
+#include "tensor/cells.hpp"
 
 namespace tallynet::boolean {
 namespace {
@@ -33,8 +35,9 @@ Loadings first_loadings(const BooleanModel& model, const Ones& ones, int mode) {
   return loadings;
 }
 
-/// Large enough that no component learns the missing ones by heart. In a matrix it must match the
-/// largest singular value of the noise; with more modes, noise is far harder to fit.
+/// Large enough that the model does not overfit, and so still predicts the unrecorded ones. In a
+/// matrix it must match the largest singular value of the noise; with more modes, noise is far
+/// harder to fit.
 double ridge(const Ones& ones, double wrong_cells) {
   if (ones.order > 2 || ones.count() == 0) return 1;
   const auto root = [&](int mode) {
@@ -47,28 +50,26 @@ double ridge(const Ones& ones, double wrong_cells) {
 void update(std::vector<Loadings>& factors, int mode, const Loadings& inverse, const Ones& ones,
             Context& context) {
   const Fibres& by_slice = ones.fibres[ones.previous(mode)];
-  const auto slices = static_cast<Eigen::Index>(ones.extent(mode));
   const auto row = [&](Index one, int other) {
     return factors[other].row(ones.at(one)[other].index).array();
   };
-  const std::size_t tasks = (slices + kSlicesPerTask - 1) / kSlicesPerTask;
-  context.parallel_for(tasks, [&](std::size_t task, int /*worker*/) {
-    const Eigen::Index first = static_cast<Eigen::Index>(task) * kSlicesPerTask;
-    Loadings sums = Loadings::Zero(std::min(kSlicesPerTask, slices - first), inverse.cols());
-    Eigen::Array<float, 1, Eigen::Dynamic> product(inverse.cols());
-    for (Eigen::Index slice = 0; slice < sums.rows(); ++slice) {
-      for (const Entry& entry : by_slice.slice(static_cast<Index>(first + slice))) {
-        product = row(entry.one, ones.next(mode));
-        for (int other = ones.next(ones.next(mode)); other != mode; other = ones.next(other)) {
-          product *= row(entry.one, other);
+  parallel_runs(
+      ones.extent(mode), kSlicesPerTask, context, [&](Eigen::Index first, Eigen::Index end) {
+        Loadings sums = Loadings::Zero(end - first, inverse.cols());
+        Eigen::Array<float, 1, Eigen::Dynamic> product(inverse.cols());
+        for (Eigen::Index slice = 0; slice < sums.rows(); ++slice) {
+          for (const Entry& entry : by_slice.slice(static_cast<Index>(first + slice))) {
+            product = row(entry.one, ones.next(mode));
+            for (int other = ones.next(ones.next(mode)); other != mode; other = ones.next(other)) {
+              product *= row(entry.one, other);
+            }
+            sums.row(slice).array() += product;
+          }
         }
-        sums.row(slice).array() += product;
-      }
-    }
-    // Loadings that the ridge drives to zero would end as subnormal numbers, which are slow.
-    sums *= inverse;
-    factors[mode].middleRows(first, sums.rows()) = (sums.array().abs() < 1e-6F).select(0, sums);
-  });
+        // Loadings that the ridge drives to zero would end as subnormal numbers, which are slow.
+        sums *= inverse;
+        factors[mode].middleRows(first, sums.rows()) = (sums.array().abs() < 1e-6F).select(0, sums);
+      });
 }
 
 }  // namespace
@@ -106,15 +107,14 @@ void add_strongest_cells(const std::vector<Loadings>& factors, const Ones& ones,
   };
   Block slices(ones.order);  // Each mode's strongest first.
   for (int mode = 0; mode < ones.order; ++mode) {
-    IndexSet& side = slices[mode];
-    side.resize(ones.extent(mode));
-    std::iota(side.begin(), side.end(), 0);
+    IndexSet& side = slices[mode] = indices_below<Index>(ones.extent(mode));
     std::ranges::stable_sort(side, std::greater{},
                              [&](Index slice) { return strength(mode, slice); });
     side.resize(std::min(side.size(), count));
   }
-  // A cell is a row of places in `slices`. Its heirs take the next place in one mode. Allowing only
-  // the mode that moved last and later ones gives each cell one parent.
+  // A best-first search. A cell is a row of places in `slices`, and its successors take the next
+  // place in one mode. Only the mode that moved last and later ones may move, so no cell is reached
+  // twice.
   IndexSet places(ones.order);
   std::priority_queue<std::tuple<float, std::size_t, int>> queue;  // Strength, row, mode.
   for (queue.emplace(0, 0, 0); count > 0 && !queue.empty(); --count) {

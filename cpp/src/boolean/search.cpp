@@ -9,18 +9,24 @@
 namespace tallynet::boolean {
 namespace {
 
-constexpr double kInsertShare = 0.4;   ///< Of the moves.
-constexpr double kJoinShare = 0.2;     ///< Of the moves; the rest regrow a block.
-constexpr double kPairShare = 0.4;     ///< Of the regrowths drop two blocks.
-constexpr double kThinShare = 0.5;     ///< Of the blocks start from a few ones, not a whole fibre.
-constexpr double kStrictShare = 0.25;  ///< Of the blocks first grow in their densest part.
+// The chance of each kind of move. The other moves regrow a block.
+constexpr double kInsertShare = 0.4;
+constexpr double kJoinShare = 0.2;
+/// The chance that a regrowth drops two blocks.
+constexpr double kPairShare = 0.4;
+/// The chance that a new block starts from a few ones, and not from a whole fibre.
+constexpr double kThinShare = 0.5;
+/// The chance that a new block first grows in its densest part.
+constexpr double kStrictShare = 0.25;
+/// How far the density of the first updates may fall, as a share of the usual one.
 constexpr double kLooseness = 0.4;
-constexpr double kHopefulShare = 0.7;  ///< Of the weakest block's gain earns a newcomer a trial.
+/// In a full model, a new block is tried if it has this share of the weakest block's gain.
+constexpr double kPromisingShare = 0.7;
 constexpr std::size_t kNeighboursRefitted = 4;
 
 /// A block grown around a one. The first updates are randomly looser or stricter than the last, so
 /// that one seed can lead to many blocks.
-std::pair<Block, Tally> grow(Cover& cover, Index seed, Random& random) {
+std::pair<Block, CellCount> grow(Cover& cover, Index seed, Random& random) {
   const Ones& ones = cover.ones;
   Block block = ones.cell_block(seed);
   int mode = ones.random_mode(random);
@@ -38,7 +44,7 @@ std::pair<Block, Tally> grow(Cover& cover, Index seed, Random& random) {
       std::erase_if(side, [&](Index index) { return index != own && random.uniform() > kept; });
     }
   }
-  const Tally open = alternate(cover, block, mode);
+  const CellCount open = alternate(cover, block, mode);
   return {std::move(block), open};
 }
 
@@ -63,7 +69,7 @@ void refit_around(Components& model, const Block& block, Random& random) {
 void insert(Components& model, Random& random) {
   const auto [block, open] = grow(model.cover, model.cover.random_open_one(random), random);
   if (!model.pays(block, open)) return;
-  if (model.room() == 0 && model.cover.gain(open) < kHopefulShare * model.gain(model.weakest()))
+  if (model.room() == 0 && model.cover.gain(open) < kPromisingShare * model.gain(model.weakest()))
     return;
   model.add(block);
   refit_around(model, block, random);
@@ -113,7 +119,7 @@ void join(Components& model, Random& random) {
   if (other == slot || volume(hull) > 2 * apart) return;
   model.remove(std::max(slot, other));
   model.remove(std::min(slot, other));
-  if (const Tally open = alternate(cover, hull, mode); model.pays(hull, open)) model.add(hull);
+  if (const CellCount open = alternate(cover, hull, mode); model.pays(hull, open)) model.add(hull);
   if (model.has_rank()) insert(model, random);
 }
 
@@ -122,8 +128,9 @@ std::int64_t anneal(Components& model, double steps, Random& random,
                     const std::function<void()>& report) {
   Cover& cover = model.cover;
   const std::size_t first_step = cover.scanner.steps;
-  // The temperature follows the worth of the weakest block, or of an index. A move changes few
-  // blocks, so a model of many must be kept cooler if it is to settle.
+  // The temperature is in proportion to the gain of the weakest block or, without a rank, to the
+  // bits of an index. A move changes few blocks, so a model of many must be kept cooler if it is to
+  // settle.
   const double worth = model.has_rank() && model.count() > 0 ? 0.03 * model.gain(model.weakest())
                                                              : 0.3 * std::log2(cover.ones.count());
   const double warmth = worth * std::min(1.0, 30.0 / (model.count() + 1));

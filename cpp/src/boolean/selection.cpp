@@ -1,5 +1,6 @@
-// First models. Gains mostly fall as blocks are added, so the greedy choices are lazy: a candidate
-// is measured again only when it reaches the top of the queue.
+// The greedy choices that give a CP fit its first model. Gains mostly fall as blocks are added, so
+// the greedy choices are lazy: a candidate is measured again only when it reaches the top of the
+// queue.
 #include <queue>
 #include <utility>
 
@@ -67,7 +68,7 @@ void choose_blocks(Components& model, const std::vector<DenseBlock>& blocks) {
     const Index number = queue.top().number;
     queue.pop();
     const Block& block = blocks[number].sides;
-    const Tally open = model.cover.measure(block);
+    const CellCount open = model.cover.measure(block);
     if (falls_behind(queue, model.cover.gain(open))) {
       queue.push({model.cover.gain(open), number, kBlock});
     } else if (model.pays(block, open)) {
@@ -108,7 +109,7 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
     return patience >= 0 ? open > 0 : model.pays(block, {open, open});
   };
   std::vector<Block> put_back;  // Numbered after `blocks`.
-  const auto requeue = [&](Block& block, Tally open) {
+  const auto requeue = [&](Block& block, CellCount open) {
     if (!falls_behind(queue, cover.gain(open) * (1 + jitter))) return false;
     queue.push({cover.gain(open), static_cast<Index>(blocks.size() + put_back.size()), kBlock});
     put_back.push_back(std::move(block));
@@ -126,7 +127,7 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
                                           : std::move(put_back[number - blocks.size()]);
       if (!might_pay(block, cover.open_ones(block))) continue;
       if (patience < 0) {
-        const Tally as_is = cover.measure(block);
+        const CellCount as_is = cover.measure(block);
         if (!model.pays(block, as_is) || requeue(block, as_is)) continue;
       }
     } else {
@@ -140,14 +141,14 @@ void grow_blocks(Components& model, const std::vector<DenseBlock>& blocks, doubl
       if (!might_pay(block, open)) continue;
     }
     const std::size_t steps_before = cover.scanner.steps;
-    const Tally open = alternate(cover, block, longest_mode(block));
+    const CellCount open = alternate(cover, block, longest_mode(block));
     if (model.pays(block, open) && !requeue(block, open)) {
       model.add(std::move(block));
     } else {
       patience -= static_cast<double>(cover.scanner.steps - steps_before);
     }
   }
-  // What is left shares no fibre with another open one.
+  // Each one that is still open is now alone in its fibres, so it gets a block of one cell.
   for (Index one = 0; one < ones.count() && model.has_rank() && model.room() > 0; ++one) {
     if (!cover.is_open(one)) continue;
     Block block = ones.cell_block(one);
@@ -162,7 +163,7 @@ void alternate_from_fibres(Components& model, Random& random) {
   for (int failures = 0;
        failures < kFailuresInARow && model.room() > 0 && cover.errors().missed_ones > 0;) {
     Block block = cover.ones.cell_block(cover.random_open_one(random));
-    const Tally open = alternate(cover, block, cover.ones.random_mode(random));
+    const CellCount open = alternate(cover, block, cover.ones.random_mode(random));
     failures = model.pays(block, open) ? 0 : failures + 1;
     if (failures == 0) model.add(std::move(block));
   }

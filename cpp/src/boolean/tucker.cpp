@@ -17,10 +17,10 @@ using namespace boolean;
 namespace {
 
 constexpr std::size_t kPartners = 2;
-constexpr std::size_t kHeirs = 5;
+constexpr std::size_t kSubstitutes = 5;
 
-/// Tries a change on each live column. The longer the tries have been in vain, the more columns
-/// are passed over, so a large model that the change does not suit is only sampled.
+/// Tries a change on each live column. The longer no try has gained, the more columns are skipped,
+/// so little time goes on a change that does not suit a large model.
 template <class Try>
 void try_on_columns(TuckerModel& model, Try try_on) {
   constexpr std::size_t kVainStepsPerSkip = 500'000;
@@ -92,7 +92,7 @@ void drop_cells(TuckerModel& model) {
 /// Writes columns in terms of others.
 void simplify_columns(TuckerModel& model) {
   try_on_columns(model, [&](int mode, Index column) {
-    std::vector<Similar> others = similar_columns(model, mode, column, kHeirs);
+    std::vector<Similar> others = similar_columns(model, mode, column, kSubstitutes);
     std::erase_if(
         others, [&](const Similar& other) { return outweighs(model, mode, column, other.column); });
     if (others.empty()) return false;
@@ -113,8 +113,9 @@ void correct(TuckerModel& model, Random& random) {
 void shrink(TuckerModel& model) {
   using Removal = std::tuple<double, int, Index, Index>;  // Saving, mode, column, partner or -1.
   const auto apply = [&](int mode, Index column, Index partner) {
-    partner < 0 ? dissolve_column(model, mode, column, similar_columns(model, mode, column, kHeirs))
-                : merge_columns(model, mode, {column, partner});
+    partner < 0
+        ? dissolve_column(model, mode, column, similar_columns(model, mode, column, kSubstitutes))
+        : merge_columns(model, mode, {column, partner});
   };
   const auto best_removal = [&](int mode, Index column) {
     Removal best{-model.cost([&] { apply(mode, column, -1); }), mode, column, -1};
@@ -170,7 +171,7 @@ bool split_columns(TuckerModel& model, Random& random) {
   return any;
 }
 
-/// Brings in columns, and makes room again.
+/// Adds or splits a few columns, and then simplifies or shrinks the core again.
 bool try_new_columns(TuckerModel& model, Random& random) {
   return model.attempt([&] {
     bool changed = false;
@@ -189,7 +190,7 @@ bool try_new_columns(TuckerModel& model, Random& random) {
   });
 }
 
-/// Tries new columns until `steps` have gone since `first_step`, or the tries have long been vain.
+/// Tries new columns until `steps` have gone since `first_step`, or none has gained for long.
 void search_columns(TuckerModel& model, std::size_t first_step, double steps, Random& random,
                     Context& context) {
   constexpr int kFewestFailures = 12;

@@ -83,7 +83,7 @@ double TuckerModel::objective() const {
                      : description_length();
 }
 
-bool TuckerModel::pays(Tally open, double new_column_bits) const {
+bool TuckerModel::pays(CellCount open, double new_column_bits) const {
   if (cover.gain(open) <= 0) return false;
   if (core_shape_) return true;
   const double cell_bits = std::log2(core_size(1) / (static_cast<double>(slots_.size()) + 1));
@@ -146,7 +146,7 @@ void TuckerModel::add(const Cell& cell) {
 
 void TuckerModel::add(const Block& block) { add(cell_for(block)); }
 
-Tally TuckerModel::remove(const Cell& cell) {
+CellCount TuckerModel::remove(const Cell& cell) {
   const Index slot = slots_.at(cell);
   unlink(cell, slot);
   if (!trials_.empty()) changes_.push_back({cell, slot, false});

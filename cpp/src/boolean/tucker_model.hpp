@@ -48,7 +48,7 @@ class TuckerModel {
   /// With a core shape, the loss, with the description length to break ties; else that length.
   [[nodiscard]] double objective() const;
   /// Whether one more cell, with these open cells, would lower the objective.
-  [[nodiscard]] bool pays(Tally open, double new_column_bits = 0) const;
+  [[nodiscard]] bool pays(CellCount open, double new_column_bits = 0) const;
   [[nodiscard]] BooleanModel finished() const { return {factors_, cells()}; }
 
   /// The number of the live column with these indices, or of a new one.
@@ -56,7 +56,7 @@ class TuckerModel {
   /// Does nothing if the core has the cell.
   void add(const Cell& cell);
   void add(const Block& block);
-  Tally remove(const Cell& cell);
+  CellCount remove(const Cell& cell);
 
   /// Runs a move, which returns whether it applies. Keeps it only if it lowers the objective.
   template <class Move>

@@ -13,11 +13,11 @@ Cell moved(Cell cell, int mode, Index column) {
   return cell;
 }
 
-/// Moves each cell of a column to both heirs.
-void hand_over(TuckerModel& model, int mode, Index column, std::array<Index, 2> heirs) {
+/// Moves each cell of a column to both substitutes.
+void hand_over(TuckerModel& model, int mode, Index column, std::array<Index, 2> substitutes) {
   for (const Cell& cell : model.cells_of(mode, column)) {
     model.remove(cell);
-    for (const Index heir : heirs) model.add(moved(cell, mode, heir));
+    for (const Index substitute : substitutes) model.add(moved(cell, mode, substitute));
   }
 }
 
@@ -70,7 +70,7 @@ bool merge_columns(TuckerModel& model, int mode, const IndexSet& columns) {
   bool all_kept = true;
   for (const Cell& old : distinct) {
     const Cell cell = moved(old, mode, merged);
-    const Tally open = model.cover.measure(model.block(cell));
+    const CellCount open = model.cover.measure(model.block(cell));
     if (model.cover.gain(open) > 0) {
       model.add(cell);
     } else if (open.cells > 0) {
@@ -81,14 +81,14 @@ bool merge_columns(TuckerModel& model, int mode, const IndexSet& columns) {
 }
 
 bool dissolve_column(TuckerModel& model, int mode, Index column,
-                     const std::vector<Similar>& heirs) {
+                     const std::vector<Similar>& substitutes) {
   const std::vector<Cell> cells = model.cells_of(mode, column);
   for (const Cell& cell : cells) model.remove(cell);
   bool all_kept = true;
   for (const Cell& old : cells) {
     bool kept = false;
-    for (const Similar& heir : heirs) {
-      const Cell cell = moved(old, mode, heir.column);
+    for (const Similar& substitute : substitutes) {
+      const Cell cell = moved(old, mode, substitute.column);
       if (!model.has(cell) && model.pays(model.cover.measure(model.block(cell)))) model.add(cell);
       kept = kept || model.has(cell);
     }

@@ -17,12 +17,14 @@ std::vector<Similar> similar_columns(TuckerModel& model, int mode, Index column,
 
 /// Replaces the columns by one, whose core slice is the OR of theirs and whose indices are refitted
 /// to that slice. Returns false if a cell had to go because it no longer gained anything.
-/// A sole column that cannot be bettered is left removed: undoing that is the quickest way back.
+/// It also returns false, with the cells removed, if a single column comes out unchanged. The
+/// caller then undoes the move.
 bool merge_columns(TuckerModel& model, int mode, const IndexSet& columns);
 
-/// Removes a column. Each of its cells moves to those of the heirs under which it pays.
-/// Returns false if some cell found no heir.
-bool dissolve_column(TuckerModel& model, int mode, Index column, const std::vector<Similar>& heirs);
+/// Removes a column. Each of its cells moves to those of the substitutes under which it pays.
+/// Returns false if some cell found no substitute.
+bool dissolve_column(TuckerModel& model, int mode, Index column,
+                     const std::vector<Similar>& substitutes);
 
 /// Takes the indices of `part` out of `column`, and gives `part` a copy of its cells.
 bool peel_column(TuckerModel& model, int mode, Index column, Index part);

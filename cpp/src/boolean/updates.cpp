@@ -16,9 +16,10 @@ void count_fibre(Cover& cover, std::span<const Entry> fibre) {
   for (const auto [row, one] : fibre) cover.scanner.counter.add(row, cover.is_open(one));
 }
 
-/// The present rows, and those that might gain by their counts if `unread` fibres hold them too.
-IndexSet hopeful_rows(Cover& cover, const IndexSet& present, int mode, double needed,
-                      double unread) {
+/// The present rows, and the counted rows that could gain if each of the `unread` fibres held them
+/// too.
+IndexSet promising_rows(Cover& cover, const IndexSet& present, int mode, double needed,
+                        double unread) {
   constexpr std::size_t kManyRows = 32;
   const Counter& counts = cover.scanner.counter;
   // A sparse row can still gain, if other blocks cover its zeros. Among many rows, most are there
@@ -37,7 +38,7 @@ IndexSet hopeful_rows(Cover& cover, const IndexSet& present, int mode, double ne
 }
 
 /// Counts open ones by reading the fibres that cross the rows. A dense row shows in most of them,
-/// so the longest, which are hubs, are only searched for the rows that the others suggest.
+/// so the longest ones, the hubs, are only searched for the rows that the others suggest.
 IndexSet count_across(Cover& cover, std::span<const Block> group, int mode, double density) {
   constexpr std::size_t kLongFibre = 48;
   const Fibres& fibres = cover.ones.fibres[mode];
@@ -61,15 +62,15 @@ IndexSet count_across(Cover& cover, std::span<const Block> group, int mode, doub
     return std::pair(-std::ssize(fibres[fibre]), fibre);
   });
   for (; hubs.size() > searched; hubs.pop_back()) count_fibre(cover, fibres[hubs.back()]);
-  IndexSet hopeful = hopeful_rows(cover, group[0][mode], mode, needed, searched);
-  if (searched == 0) return hopeful;
-  const Placed wanted = cover.scanner.place(hopeful, mode);
+  IndexSet promising = promising_rows(cover, group[0][mode], mode, needed, searched);
+  if (searched == 0) return promising;
+  const Placed wanted = cover.scanner.place(promising, mode);
   for (const Index fibre : hubs) {
     cover.scanner.spend(for_entries(wanted, fibres[fibre], [&](const Entry& entry) {
       counts.add(entry.index, cover.is_open(entry.one));
     }));
   }
-  return hopeful;
+  return promising;
 }
 
 /// Counts the open ones of given rows, by reading the fibres that run along them.
@@ -140,9 +141,9 @@ IndexSet best_shared_side(Cover& cover, std::span<Block> group, int mode, double
   std::vector<double> open_cells(doubtful.size(), area);
   for (Block& block : group.first(doubtful.empty() ? 0 : group.size())) {
     block[mode].swap(doubtful);
-    const auto& shaded = cover.blocks.shaded(block, mode);
+    const auto& covered_by_row = cover.blocks.covered_by_row(block, mode);
     block[mode].swap(doubtful);
-    for (std::size_t at = 0; at < shaded.size(); ++at) open_cells[at] -= shaded[at];
+    for (std::size_t at = 0; at < covered_by_row.size(); ++at) open_cells[at] -= covered_by_row[at];
   }
   std::size_t at = 0;
   std::erase_if(rows, [&](Index row) {
@@ -159,7 +160,7 @@ std::int64_t update_side(Cover& cover, Block& block, int mode, double density) {
   return open_ones;
 }
 
-Tally alternate(Cover& cover, Block& block, int mode) {
+CellCount alternate(Cover& cover, Block& block, int mode) {
   constexpr int kMostUpdates = 60;
   std::int64_t open_ones = 0;
   IndexSet before;

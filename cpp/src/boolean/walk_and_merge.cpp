@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -15,7 +16,7 @@ void check_density(double density) {
 
 std::vector<DenseBlock> find_blocks(const Ones& ones, const WalkOptions& options,
                                     Context& context) {
-  Findings found = walk(ones, options, 0, context);
+  FoundBlocks found = walk(ones, options, 0, context);
   Scanner scanner(ones, context);
   context.report("finding small blocks", 0, 0);
   add_small_blocks(scanner, options, found);
@@ -31,12 +32,8 @@ std::vector<DenseBlock> find_blocks(const Ones& ones, const WalkOptions& options
 std::vector<DenseBlock> walk_and_merge(const SparseTensor& tensor, const WalkOptions& options,
                                        const Control& control) {
   boolean::check_density(options.density);
-  if (options.walks < 1 || options.walks > 10'000) {
-    throw ModelError("walks must be from 1 to 10000");
-  }
-  if (options.walk_length < 1 || options.walk_length > 100) {
-    throw ModelError("walk_length must be from 1 to 100");
-  }
+  check_range("walks", options.walks, 1, 10'000);
+  check_range("walk_length", options.walk_length, 1, 100);
   if (options.min_ones < 1) throw ModelError("min_ones must be at least 1");
   Context context(control);
   const boolean::Ones ones(tensor, context);

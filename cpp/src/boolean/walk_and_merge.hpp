@@ -7,20 +7,22 @@
 
 namespace tallynet::boolean {
 
-struct Findings {
+struct FoundBlocks {
   std::vector<DenseBlock> blocks;
   std::vector<bool> explained;  ///< The ones that lie in those blocks.
 };
 
-/// The dense hulls of the ones that random walks with restarts visit often, and those hulls grown
-/// by their dense rows. One that grows past `least_grown` ones replaces its hull and explains its
-/// ones, which spares a large block thousands of walks.
-Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
-              Context& context);
+/// Runs random walks with restarts from many ones. The hull of the ones that a walk visits often,
+/// which is the smallest block that holds them, is kept if it is dense. Each hull is also grown by
+/// its dense rows. A grown block of over `least_grown` ones replaces its hull, and no more walks
+/// start inside it, which spares a large block thousands of walks.
+FoundBlocks walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
+                 Context& context);
 
-/// Each adds all-ones blocks, which a walk may not notice, around unexplained ones.
-void add_small_blocks(Scanner& scanner, const WalkOptions& options, Findings& found);
-void add_long_fibres(Scanner& scanner, const WalkOptions& options, Findings& found);
+/// These two add blocks of only ones, which a walk may miss, around the ones that no block holds
+/// yet.
+void add_small_blocks(Scanner& scanner, const WalkOptions& options, FoundBlocks& found);
+void add_long_fibres(Scanner& scanner, const WalkOptions& options, FoundBlocks& found);
 
 /// Replaces overlapping blocks by their hull wherever the area this adds is dense.
 std::vector<DenseBlock> merge_blocks(Scanner& scanner, double density,

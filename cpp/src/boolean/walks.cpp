@@ -1,3 +1,4 @@
+// Walk'n'Merge's first stage: random walks that find dense blocks.
 #include <optional>
 #include <utility>
 
@@ -21,7 +22,7 @@ struct Found {
 /// length, keeps a hub from swallowing every walk that touches it.
 Index step(const Ones& ones, Index from, Random& random) {
   int mode = ones.random_mode(random);
-  while (ones.crowds(from)[mode] < 2) mode = ones.next(mode);
+  while (ones.fibre_lengths(from)[mode] < 2) mode = ones.next(mode);
   const auto fibre = ones.fibre_through(from, mode);
   const Index to = fibre[random.below(fibre.size() - 1)].one;
   return to == from ? fibre.back().one : to;
@@ -75,7 +76,7 @@ IndexSet crossings(const Ones& ones, std::uint64_t seed) {
   IndexSet starts;
   for (Index one = 0; one < ones.count(); ++one) {
     int shared = 0;
-    for (int mode = 0; mode < ones.order; ++mode) shared += ones.crowds(one)[mode] > 1;
+    for (int mode = 0; mode < ones.order; ++mode) shared += ones.fibre_lengths(one)[mode] > 1;
     if (shared < 2) continue;
     starts.push_back(one);
     std::swap(starts.back(), starts[random.below(starts.size())]);
@@ -85,8 +86,8 @@ IndexSet crossings(const Ones& ones, std::uint64_t seed) {
 
 }  // namespace
 
-Findings walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
-              Context& context) {
+FoundBlocks walk(const Ones& ones, const WalkOptions& options, std::int64_t least_grown,
+                 Context& context) {
   const IndexSet starts = crossings(ones, options.seed);
   std::vector<std::optional<Scanner>> scanners(context.threads());
   Cover cover(ones, options.density, context);

@@ -28,7 +28,8 @@ std::string_view unquoted(std::string_view text) {
   return is_quoted(text) ? text.substr(1, text.size() - 2) : text;
 }
 
-/// Which commas part a list.
+/// Which commas separate the names in a list: only those before a space, or only those outside
+/// brackets, or only those that are both.
 struct Commas {
   bool before_space;
   bool outside_brackets;
@@ -140,11 +141,7 @@ class BifParser {
       if (property(node.notes)) continue;
       if (node.states.size() > 0) in_.fail_expecting("'property' or '}'");
       in_.expect("type");
-      if (in_.accept("continuous")) in_.fail(in_quotes(id) + " is a continuous node");
-      in_.expect("discrete");
-      in_.expect('[');
-      const std::uint64_t declared = in_.count("the number of states");
-      in_.expect(']');
+      const std::uint64_t declared = nodes_.read_state_count(id);
       in_.expect('{');
       node.states = states(id, declared);
       in_.accept(';');
@@ -175,7 +172,8 @@ class BifParser {
     return in_.accept('}');
   }
 
-  /// Only commas part such names, and the declared count tells which of them do.
+  /// Reads names that have spaces or marks but no quotes. A comma may be part of such a name, so
+  /// each rule for commas is tried until one gives the declared number of names.
   Labels read_bare_names(std::string_view id, std::uint64_t declared) {
     const Scanner::Place start = in_.here();
     const std::string_view list = up_to_closing_brace(in_.rest());
@@ -196,23 +194,17 @@ class BifParser {
   }
 
   void probability() {
-    const Scanner::Place place = in_.place();
-    FileNode* const node = nodes_.open_table();
-    if (node == nullptr) return;
-    rows_.open(*node);
-    in_.expect('{');
-    while (!in_.accept('}')) {
+    rows_.read_block([&](FileNode& node) {
       if (in_.accept('(')) {
-        rows_.read_row(labelled_row(*node));
+        rows_.read_row(labelled_row(node));
       } else if (in_.accept("table")) {
         rows_.read_table();
       } else if (in_.accept("default")) {
         rows_.read_default_row();
-      } else if (!property(node->notes)) {
+      } else if (!property(node.notes)) {
         in_.fail_expecting("a row, 'table', 'default' or '}'");
       }
-    }
-    rows_.close(place);
+    });
   }
 
   std::size_t labelled_row(const Node& node) {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "formats/identifiers.hpp"
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 
 namespace tallynet::formats {
 namespace {
@@ -54,9 +54,7 @@ void print_bif(const Model& model, Printer& out) {
   std::vector<std::string> names;
   std::vector<std::vector<std::string>> labels;
   Notes own = model.notes("");
-  const std::string id = to_identifier(property_of(own, kNetworkName, "unknown"));
-  if (id == property_of(own, kNetworkName)) take_property(own, kNetworkName);
-  out << "network " << id << " {\n";
+  out << "network " << take_network_id(own, "unknown") << " {\n";
   print_properties(own, out);
   out << "}\n";
   for (const ListedNode& node : list_nodes(model)) {
@@ -78,10 +76,12 @@ void print_bif(const Model& model, Printer& out) {
     out << " ) {\n";
     const std::span<const double> table = entries_of(model, node, storage);
     const std::size_t width = labels[node].size();
-    Odometer row(model, parents);
-    for (std::size_t start = 0; start < table.size(); start += width, row.advance()) {
+    const std::vector<int> sizes = sizes_of(parents, model.variables());
+    std::vector<int> row(parents.size());
+    for (std::size_t start = 0; start < table.size();
+         start += width, next_joint_state(row, sizes)) {
       for (std::size_t axis = 0; axis < parents.size(); ++axis) {
-        out << (axis == 0 ? "  (" : ", ") << labels[parents[axis]][row.states()[axis]];
+        out << (axis == 0 ? "  (" : ", ") << labels[parents[axis]][row[axis]];
       }
       out << (parents.empty() ? "  table " : ") ");
       out.join(table.subspan(start, width), ", ") << ";\n";

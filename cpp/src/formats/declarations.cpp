@@ -1,6 +1,7 @@
 #include "formats/declarations.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "formats/limits.hpp"
@@ -35,6 +36,15 @@ std::string_view Declarations::known_id() {
   if (bare_ids_.empty()) return in_.name(kWanted);
   return in_.known_name(kWanted, longest_bare_id_,
                         [&](std::string_view id) { return index_.contains(id); });
+}
+
+std::uint64_t Declarations::read_state_count(std::string_view id) {
+  if (in_.accept("continuous")) in_.fail(in_quotes(id) + " is a continuous node");
+  in_.expect("discrete");
+  in_.expect('[');
+  const std::uint64_t count = in_.count("the number of states");
+  in_.expect(']');
+  return count;
 }
 
 void Declarations::declare(Scanner::Place place, std::string_view id, FileNode node) {
@@ -88,7 +98,8 @@ std::size_t Declarations::rows(const Node& node) const {
   double rows = 1;
   for (const int parent : node.parents) rows *= states(parent).size();
   if (const double entries = rows * node.states.size(); entries > kMostEntries) {
-    refuse_table(in_.where() + ": the table of " + in_quotes(node.name), entries);
+    refuse_size(in_.where() + ": the table of " + in_quotes(node.name) + " has", entries, "entries",
+                kMostEntries);
   }
   return static_cast<std::size_t>(rows);
 }

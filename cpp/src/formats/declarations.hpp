@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -21,6 +22,8 @@ class Declarations {
   /// `Flow (l/s)`, so whatever stands before the brace is the name.
   std::string_view new_id();
 
+  /// Reads "discrete [ 3 ]", as BIF and DSC have it, for the node with this id.
+  std::uint64_t read_state_count(std::string_view id);
   /// `id` is what the rest of the file calls the node, and must come from the scanner.
   void declare(Scanner::Place place, std::string_view id, FileNode node);
 
@@ -39,7 +42,8 @@ class Declarations {
   /// Refuses a table for which the file gave this many entries, unless that is all of them.
   void check_entries(const Node& node, std::size_t found) const;
   [[noreturn]] void fail_unknown_state(int node, std::string_view state) const;
-  /// Refuses an id such as `a b` beside the ids `a` and `b`, for lists that only spaces part.
+  /// Refuses an id such as `a b` beside the ids `a` and `b`. In a list that has only spaces between
+  /// its items, it could be read in two ways.
   void refuse_ids_that_are_lists() const;
 
   /// Calls read_table() at each table that came before its variables, then builds the network.

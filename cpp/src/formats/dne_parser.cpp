@@ -10,7 +10,6 @@
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
 #include "network/model/messages.hpp"
-#include "support/read_double.hpp"
 
 namespace tallynet::formats {
 namespace {
@@ -109,7 +108,7 @@ class DneParser {
     return start;
   }
 
-  /// Texts and a node's place become notes. The rest is Netica's own business.
+  /// Texts and a node's position become notes, and all other fields are skipped.
   void other_field(Notes& notes) {
     const std::string_view key = in_.name("a field or '}'");
     if (key == "visual" || key == "user") {
@@ -246,8 +245,7 @@ class DneParser {
     if (in_.accept('#')) return in_.index("a state's number", node.states.size());
     const std::string_view name = in_.name("a state");
     if (const int state = node.states.find(name); state >= 0) return state;
-    double value = NAN;
-    read_double(name.data(), name.data() + name.size(), value);
+    const double value = parse_double(name).value_or(NAN);
     const std::vector<double>& levels = fields.levels;
     const auto holds = [&](std::size_t state, bool with_top) {
       if (fields.discrete) return levels[state] == value;

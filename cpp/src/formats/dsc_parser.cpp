@@ -9,7 +9,7 @@
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
 #include "formats/table_rows.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 
 namespace tallynet::formats {
 namespace {
@@ -71,11 +71,7 @@ class DscParser {
   }
 
   States states(std::string_view id) {
-    if (in_.accept("continuous")) in_.fail(in_quotes(id) + " is a continuous node");
-    in_.expect("discrete");
-    in_.expect('[');
-    const std::uint64_t declared = in_.count("the number of states");
-    in_.expect(']');
+    const std::uint64_t declared = nodes_.read_state_count(id);
     accept_sign();
     in_.expect('{');
     std::vector<std::string> names;
@@ -88,21 +84,15 @@ class DscParser {
   }
 
   void probability() {
-    const Scanner::Place place = in_.place();
-    FileNode* const node = nodes_.open_table();
-    if (node == nullptr) return;
-    rows_.open(*node);
-    in_.expect('{');
-    while (!in_.accept('}')) {
+    rows_.read_block([&](const FileNode& node) {
       if (in_.accept("default")) {
         accept_sign();
-        rows_.read_default_row();
-        continue;
+        return rows_.read_default_row();
       }
       std::size_t row = 0;
-      if (!node->parents.empty()) {
+      if (!node.parents.empty()) {
         in_.expect('(');
-        for (const int parent : node->parents) {
+        for (const int parent : node.parents) {
           const std::size_t size = nodes_.states(parent).size();
           row = row * size + in_.index("a state's number", size);
         }
@@ -110,8 +100,7 @@ class DscParser {
         accept_sign();
       }
       rows_.read_row(row);
-    }
-    rows_.close(place);
+    });
   }
 
   Scanner in_;

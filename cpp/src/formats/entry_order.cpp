@@ -1,16 +1,15 @@
 #include "formats/entry_order.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "network/model/strided.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {
 
 std::vector<int> fastest_first(EntryOrder order, std::size_t axes) {
-  std::vector<int> listed(axes);
-  std::iota(listed.begin(), listed.end(), 0);
+  std::vector<int> listed = indices_below(axes);
   if (order == EntryOrder::PyAgrum) {  // The node, and then its parents from the first.
     std::rotate(listed.begin(), listed.end() - 1, listed.end());
   } else if (order != EntryOrder::Pgmpy) {

@@ -8,7 +8,7 @@
 
 #include "formats/note_text.hpp"
 #include "network/model/checks.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {
@@ -40,11 +40,8 @@ void complete(FileNode& node, const std::vector<FileNode>& nodes, bool weights) 
     if (state >= 0) node.states = node.states.with_on(state);
   }
   if (node.type == NodeType::Decision) {
-    std::vector<int> sizes;
-    sizes.reserve(node.parents.size());
-    for (const int parent : node.parents) sizes.push_back(nodes[parent].states.size());
     node.table.clear();  // A saved policy is not part of the problem.
-    node.gate = decision_gate(sizes, node.states.size());
+    node.gate = decision_gate(sizes_of(node.parents, nodes), node.states.size());
   } else if (weights && node.type == NodeType::Chance) {
     normalise_weights(node.table, node.states.size());
   }
@@ -90,10 +87,8 @@ Network assemble(std::vector<FileNode> nodes, Notes network_notes, bool weights)
 }
 
 void add_utility(Network& network, UtilityTable utility) {
-  std::vector<std::string> parents;
-  parents.reserve(utility.parents.size());
-  for (const int parent : utility.parents) parents.push_back(network.variables()[parent].name);
-  network.add(std::move(utility.name), Utility{std::move(utility.values), std::move(parents)});
+  network.add(std::move(utility.name),
+              Utility{std::move(utility.values), names_of(utility.parents, network.variables())});
 }
 
 void normalise_weights(std::span<double> table, std::size_t width) {

@@ -11,7 +11,7 @@
 #include "formats/parsers.hpp"
 #include "formats/printer.hpp"
 #include "formats/scanner.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -54,9 +54,7 @@ void require_utf8(const Model& model) {
 
 Format format_of(const std::filesystem::path& path) {
   std::string suffix = formats::utf8_of(path.extension());
-  std::ranges::transform(suffix, suffix.begin(), [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  });
+  std::ranges::transform(suffix, suffix.begin(), lower_case);
   std::string known;
   for (const auto& [spelling, format] : kSuffixes) {
     if (suffix == spelling) return format;

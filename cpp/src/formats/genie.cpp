@@ -11,7 +11,8 @@
 namespace tallynet::formats {
 namespace {
 
-// The reader knows a node that had no position by its height. See _genie.py.
+// A node that has no position gets a height of its own, by which _genie.py knows not to give it
+// one.
 constexpr int kWidth = 120;
 constexpr int kPlacedHeight = 40;
 constexpr int kUnplacedHeight = 50;

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "formats/listing.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 
 namespace tallynet::formats {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "support/text.hpp"
+
 namespace tallynet::formats {
 
 std::string to_identifier(std::string_view name) {
@@ -10,8 +12,14 @@ std::string to_identifier(std::string_view name) {
   std::string id = !name.empty() && is_letter(name[0]) ? "" : "x";
   for (const char byte : name) {
     if ((byte & 0xC0) == 0x80) continue;  // One '_' stands for all the bytes of a character.
-    id += is_letter(byte) || (byte >= '0' && byte <= '9') ? byte : '_';
+    id += is_letter(byte) || is_digit(byte) ? byte : '_';
   }
+  return id;
+}
+
+std::string take_network_id(Notes& notes, std::string_view otherwise) {
+  std::string id = to_identifier(property_of(notes, kNetworkName, otherwise));
+  if (id == property_of(notes, kNetworkName)) take_property(notes, kNetworkName);
   return id;
 }
 

@@ -10,7 +10,7 @@
 #include "formats/limits.hpp"
 #include "formats/note_text.hpp"
 #include "formats/parsers.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 
 namespace tallynet::formats {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "formats/identifiers.hpp"
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 #include "network/model/checks.hpp"
 #include "support/read_double.hpp"
 
@@ -114,12 +114,13 @@ void print_data(const Model& model, const ListedNode& node, Printer& out) {
   }
   const std::string opening(outer.size() + 1, '(');
   const std::string closing(outer.size() + 1, ')');
-  Odometer row(model, outer);
+  const std::vector<int> sizes = sizes_of(outer, model.variables());
+  std::vector<int> row(outer.size());
   std::size_t depth = opening.size();
   out << "  data = ";
   for (std::size_t start = 0; start < table.size(); start += width) {
     out << (start > 0 ? "\n    " : "") << std::string_view(opening).substr(0, depth);
-    depth = row.advance() + 1;
+    depth = next_joint_state(row, sizes) + 1;
     out.join(table.subspan(start, width)) << std::string_view(closing).substr(0, depth);
   }
   out << ";\n";

@@ -11,7 +11,8 @@
 #include "formats/note_text.hpp"
 #include "formats/scanner.hpp"
 #include "network/model/checks.hpp"
-#include "network/model/messages.hpp"
+#include "support/indices.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {
@@ -123,7 +124,7 @@ void NodeList::parse_utility(int node, std::vector<int> parents, std::string_vie
             }));
 }
 
-// Each parent brings its digit of the row's number, so the total picks the result.
+// As a gate, each parent adds its state times its stride. The total is then the number of the row.
 void NodeList::set_deterministic(int node, std::vector<int> parents, std::vector<int> results) {
   const std::vector<Axis> axes = connect(node, std::move(parents));
   check_count(node, "resulting states", results.size(), product(axes));
@@ -177,10 +178,9 @@ void NodeList::set_noisy_max(int node, std::vector<int> parents, std::string_vie
                      ", not 1");
   }
 
-  // The strongest of states that are listed strongest first is the one with the least position.
+  // GeNIe lists the strongest state first, so in the file's order its maximum is our NoisyMin.
   Gate gate{axes_[node].reversed ? GateKind::NoisyMax : GateKind::NoisyMin, Combine::Max};
-  std::vector<int> levels(width);
-  std::iota(levels.begin(), levels.end(), 0);
+  std::vector<int> levels = indices_below(width);
   for (const int level : levels) {
     gate.state_of_total.push_back(declared_state(axes_[node], width - 1 - level));
   }
@@ -225,12 +225,11 @@ int NodeList::later(int node) {
   later_.push_back({node, static_cast<int>(nodes_.size())});
   nodes_.push_back({{nodes_[node].name, nodes_[node].states}});
   axes_.push_back(axis);
-  return later_.back().stand_in;
+  return later_.back().placeholder;
 }
 
 void NodeList::hold(int node) {
-  std::vector<int> same(axes_.at(node).size);
-  std::iota(same.begin(), same.end(), 0);
+  std::vector<int> same = indices_below(axes_.at(node).size);
   const int root = previous(node);
   set_deterministic(later(node), {root}, std::move(same));
 }

@@ -1,4 +1,5 @@
-// A network whose nodes Python finds in any order: in XMLBIF, in XDSL or in another package.
+// Builds a network from nodes that Python hands over one by one, in any order, as it reads XMLBIF,
+// XDSL or the model of another package.
 #pragma once
 
 #include <string>
@@ -6,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/entry_order.hpp"
 #include "formats/file_node.hpp"
 #include "formats/two_slices.hpp"
-#include "formats/xml.hpp"
 #include "tallynet/formats.hpp"
 
 namespace tallynet::formats {
@@ -41,7 +42,8 @@ class NodeList {
 
   /// The root that stands for a node at the step before. It is added if need be.
   int previous(int node);
-  /// A stand-in for a node, whose definition by the calls above holds after the first step.
+  /// Adds a placeholder, and returns its number. The table that the calls above give it becomes
+  /// that of `node` at every step after the first.
   int later(int node);
   /// Makes a node keep its state from one step to the next.
   void hold(int node);

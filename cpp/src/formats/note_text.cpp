@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <unordered_map>
@@ -29,14 +28,10 @@ std::optional<std::array<double, 2>> parse_position(std::string_view text) {
 /// A comment in an old code page is no reason to refuse a network whose names are sound.
 std::string as_utf8(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
-  constexpr std::string_view kDigits = "0123456789abcdef";
+
   std::string spelled;
   for (const unsigned char byte : text) {
-    if (byte < 0x80) {
-      spelled += static_cast<char>(byte);
-    } else {
-      spelled += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
-    }
+    spelled += byte < 0x80 ? std::string(1, static_cast<char>(byte)) : hex_escape(byte);
   }
   return spelled;
 }
@@ -113,10 +108,5 @@ std::optional<std::string> take_property(Notes& notes, std::string_view key) {
 }
 
 int pixels(double length) { return static_cast<int>(std::lround(std::clamp(length, -1e8, 1e8))); }
-
-std::string exact_text(double number) {
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr};
-}
 
 }  // namespace tallynet::formats

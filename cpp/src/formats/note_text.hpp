@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/text.hpp"
 #include "tallynet/notes.hpp"
 
 namespace tallynet::formats {
@@ -35,8 +36,5 @@ std::optional<std::string> take_property(Notes& notes, std::string_view key);
 
 /// A coordinate as the whole number that Hugin and GeNIe want.
 int pixels(double length);
-
-/// The shortest digits that read back as the same number.
-std::string exact_text(double number);
 
 }  // namespace tallynet::formats

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "network/model/messages.hpp"
+#include "network/model/checks.hpp"
 #include "support/read_double.hpp"
 #include "tallynet/errors.hpp"
 
@@ -13,20 +13,11 @@ namespace {
 
 constexpr std::ptrdiff_t kBytesBetweenReports = 1 << 18;
 
-/// A program that takes a row's last entry as 1 minus the rest can leave it this far below 0.
-constexpr double kSinglePrecisionNoise = 1e-6;
-
 constexpr const char* kEncodingHint = "name the file's encoding with encoding= (--encoding)";
 
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
 
 std::string unescaped(std::string_view text) {
   std::string plain;
@@ -120,10 +111,7 @@ std::string_view Scanner::next_word() const {
 bool Scanner::accept(std::string_view keyword) {
   if ((peek() | 0x20) != (keyword[0] | 0x20) || rest().size() < keyword.size()) return false;
   const Place stop = at_ + keyword.size();
-  const auto same = [](char wanted, char found) {
-    return found == wanted || (wanted >= 'a' && found == wanted - 'a' + 'A');
-  };
-  if (!std::equal(keyword.begin(), keyword.end(), at_, same)) return false;
+  if (!spells({at_, stop}, keyword)) return false;
   // Brackets may be part of a BIF name, yet "discrete[2]" is two tokens.
   if (!ends_word(stop) && *stop != '[') return false;
   at_ = stop;

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "support/context.hpp"
+#include "support/text.hpp"
 
 namespace tallynet::formats {
 
@@ -81,7 +82,7 @@ class Scanner {
   /// A name, checked to be UTF-8, that the model will keep.
   std::string new_name(const char* what) { return checked(name(what)); }
   [[nodiscard]] std::string checked(std::string_view name) const;
-  /// A finite number that is not negative. What single precision leaves just below 0 is 0.
+  /// A finite number that is not negative. One within kSinglePrecisionNoise below 0 is read as 0.
   double number();
   /// A finite number of either sign.
   double signed_number();
@@ -133,14 +134,10 @@ class Scanner {
   std::deque<std::string> unescaped_;
 };
 
-inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
-
-std::string_view trimmed(std::string_view text);
-
 /// The inside of a string, with \", \x22, \x3b, \\, \n, \r and \t turned into what they stand for.
 std::string unescaped(std::string_view text);
 
-/// The well-formed sequences of the Unicode standard: no surrogates and no overlong forms.
+/// Whether the text is well-formed UTF-8, which has no surrogates and no overlong forms.
 bool is_utf8(std::string_view text);
 
 }  // namespace tallynet::formats

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "formats/limits.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 
 namespace tallynet::formats {
 

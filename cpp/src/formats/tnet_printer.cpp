@@ -3,9 +3,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 #include "formats/tnet.hpp"
 
 namespace tallynet::formats {

@@ -8,11 +8,12 @@
 #include <utility>
 
 #include "formats/limits.hpp"
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
-#include "formats/tables.hpp"
 #include "network/model/gate_table.hpp"
 #include "network/model/messages.hpp"
 #include "network/model/strided.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {
@@ -49,10 +50,8 @@ class Reshaper {
     }
     made_ += entries;
     if (made_ > kMostTableEntries) {
-      throw TooLarge("with " + in_quotes(name) + ", the tables of the temporal network need " +
-                         number_text(made_) + " entries; the limit is " +
-                         number_text(kMostTableEntries),
-                     made_, kMostTableEntries, {name});
+      refuse_size("with " + in_quotes(name) + ", the tables of the temporal network need", made_,
+                  "entries", kMostTableEntries, {name});
     }
     return gather(table, axes);
   }
@@ -62,12 +61,10 @@ class Reshaper {
   double made_ = 0;
 };
 
-std::vector<double> table_of(const Node& node, const std::vector<int>& sizes) {
+std::vector<double> table_of(const Node& node, const std::vector<FileNode>& nodes) {
   if (!node.gate) return node.table;
-  std::vector<int> parent_sizes;
-  parent_sizes.reserve(node.parents.size());
-  for (const int parent : node.parents) parent_sizes.push_back(sizes[parent]);
-  return expand_gate(*node.gate, parent_sizes, node.states.size(), kMostImpliedEntries);
+  return expand_gate(*node.gate, sizes_of(node.parents, nodes), node.states.size(),
+                     kMostImpliedEntries);
 }
 
 /// Adds "started before" and "started".
@@ -78,7 +75,8 @@ void add_clock(std::vector<FileNode>& nodes, const std::string& name) {
   nodes.push_back({{started.name, started.states, {}, {0, 1}}});
 }
 
-/// The root of a pair like that of `add_clock`, or -1. `stands_for` is -1 but for such roots.
+/// The root "started before" of a pair like that of `add_clock`, or -1. `stands_for` has, for each
+/// root with the note "previous", the node that it names, and -1 for all other nodes.
 int find_clock(const Model& model, const std::vector<int>& stands_for) {
   std::vector<bool> is_parent(stands_for.size());
   for (int node = 0; node < std::ssize(stands_for); ++node) {
@@ -95,11 +93,8 @@ int find_clock(const Model& model, const std::vector<int>& stands_for) {
   return -1;
 }
 
-std::vector<int> sizes_of(const Model& model) {
-  std::vector<int> sizes;
-  sizes.reserve(model.variables().size());
-  for (const Variable& variable : model.variables()) sizes.push_back(variable.states.size());
-  return sizes;
+std::vector<int> all_sizes(const Model& model) {
+  return sizes_of(indices_below(model.variables().size()), model.variables());
 }
 
 /// The roots are written as nodes that never change. They are parents at every step, but matter
@@ -107,8 +102,9 @@ std::vector<int> sizes_of(const Model& model) {
 Steps split_keeping_roots(const Model& model, const std::vector<int>& stands_for) {
   Steps steps{Network(model), {}, {}};
   const int count = static_cast<int>(stands_for.size());
-  const std::vector<int> sizes = sizes_of(model);
-  Reshaper reshape(joined(sizes, sizes));  // From `count` on, variables are idle copies.
+  const std::vector<int> sizes = all_sizes(model);
+  Reshaper reshape(
+      joined(sizes, sizes));  // Variable count + v is a copy of v that no table depends on.
   for (int node = 0; node < count; ++node) {
     steps.changes.push_back(stands_for[node] < 0);
     Scope own;
@@ -129,7 +125,8 @@ Steps split_keeping_roots(const Model& model, const std::vector<int>& stands_for
   return steps;
 }
 
-/// The reverse of `join_steps`. Nothing, if some root but the clock matters at the first step.
+/// The reverse of `join_steps`. Gives nothing if the first step depends on a root other than the
+/// clock.
 std::optional<Steps> split_at_clock(const Model& model, const std::vector<int>& stands_for,
                                     int clock) {
   std::vector<int> numbers(stands_for.size(), -1);  // In the first step's network.
@@ -137,7 +134,7 @@ std::optional<Steps> split_at_clock(const Model& model, const std::vector<int>& 
   for (int node = 0; node < std::ssize(numbers); ++node) {
     if (stands_for[node] < 0 && node != stands_for[clock]) numbers[node] = kept++;
   }
-  Reshaper reshape(sizes_of(model));
+  Reshaper reshape(all_sizes(model));
   std::vector<FileNode> first(kept);
   Steps steps{Network(), std::vector<bool>(kept, true), {}};
   const std::vector<ListedNode> listed = list_nodes(model);
@@ -202,25 +199,26 @@ void join_steps(std::vector<FileNode>& nodes, const std::vector<LaterDefinition>
     names.insert(node.name);
   }
   const int clock = static_cast<int>(nodes.size());
-  Reshaper reshape(joined(sizes, sizes));  // From `clock` on, variables are idle copies.
+  Reshaper reshape(
+      joined(sizes, sizes));  // Variable clock + v is a copy of v that no table depends on.
   bool needs_clock = false;
   std::vector<int> numbers(nodes.size() + 2);
-  for (const auto [node, stand_in] : later) {
+  for (const auto [node, placeholder] : later) {
     FileNode& own = nodes[node];
     Scope parents = own.parents;
-    for (const int parent : nodes[stand_in].parents) {
+    for (const int parent : nodes[placeholder].parents) {
       if (!contains(parents, parent)) parents.push_back(parent);
     }
     const std::array self{node};
     const Scope all = joined(parents, self);
     std::vector<double> table =
-        reshape(table_of(own, sizes).data(), joined(own.parents, self), all, own.name);
-    // A root that `split_keeping_roots` wrote is a parent twice, and is idle the first time.
-    Scope listed = joined(nodes[stand_in].parents, self);
+        reshape(table_of(own, nodes).data(), joined(own.parents, self), all, own.name);
+    // A root that `split_keeping_roots` wrote is listed twice. The table ignores the first.
+    Scope listed = joined(nodes[placeholder].parents, self);
     for (auto at = listed.begin(); at != listed.end(); ++at) {
       if (contains({at + 1, listed.end()}, *at)) *at += clock;
     }
-    const std::vector<double> given = table_of(nodes[stand_in], sizes);
+    const std::vector<double> given = table_of(nodes[placeholder], nodes);
     const std::vector<double> after = reshape(given.data(), listed, all, own.name);
     if (reshape(after.data(), all, listed, own.name) != given) {
       throw ModelError("the later table of " + in_quotes(own.name) +
@@ -234,7 +232,7 @@ void join_steps(std::vector<FileNode>& nodes, const std::vector<LaterDefinition>
     own.parents = std::move(parents);
     own.table = std::move(table);
     own.gate = nullptr;
-    numbers[stand_in] = -1;
+    numbers[placeholder] = -1;
   }
   std::string started = "started";
   while (names.contains(started) || names.contains(started + " before")) started += '_';

@@ -21,13 +21,13 @@ constexpr std::string_view kPrevious = "previous";
 /// A new root for a variable, with equal probabilities.
 FileNode previous_root(const Variable& variable);
 
-/// After the first step, `node` has the parents and the numbers of `stand_in`.
+/// After the first step, `node` has the parents and the numbers of `placeholder`.
 struct LaterDefinition {
   int node;
-  int stand_in;
+  int placeholder;
 };
 
-/// Folds each stand-in into its node, and removes it.
+/// Folds each placeholder into its node, and removes it.
 void join_steps(std::vector<FileNode>& nodes, const std::vector<LaterDefinition>& later);
 
 struct LaterTable {

@@ -89,7 +89,9 @@ class UaiParser {
     Factor& factor = factors_[number];
     const auto name = [&] { return "table " + std::to_string(number); };
     const double needed = joint_states(factor.scope, variables_);
-    if (needed > kMostEntries) refuse_table(in_.where() + ": " + name(), needed);
+    if (needed > kMostEntries) {
+      refuse_size(in_.where() + ": " + name() + " has", needed, "entries", kMostEntries);
+    }
     const std::size_t entries = listed_count("the number of entries");
     if (static_cast<double>(entries) != needed) {
       in_.fail(name() + " declares " + std::to_string(entries) + " entries but needs " +
@@ -141,14 +143,12 @@ class UaiParser {
   }
 
   [[nodiscard]] std::vector<double> read_as(const Factor& factor, std::span<const int> axes) const {
-    std::vector<int> sizes;
-    sizes.reserve(factor.scope.size());
-    for (const int variable : factor.scope) sizes.push_back(variables_[variable].states.size());
-    return in_standard_order(factor.values, sizes, axes);
+    return in_standard_order(factor.values, sizes_of(factor.scope, variables_), axes);
   }
 
-  /// Rows that miss 1 are what pgmpy's order looks like, but also what a table looks like once
-  /// evidence has been entered in it. Another table may show that the order is not pgmpy's.
+  /// Rows that do not sum to 1 have two likely causes: the file is in pgmpy's order, or evidence
+  /// has been entered in its tables. The file is refused, unless some table rules out pgmpy's
+  /// order.
   void refuse_unsound_rows() const {
     const auto width = [&](const Factor& factor) {
       return variables_[factor.scope.back()].states.size();

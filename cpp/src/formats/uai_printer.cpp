@@ -1,8 +1,8 @@
 // The UAI format, which has no names: variables and states are numbered in their order.
 #include <vector>
 
+#include "formats/listing.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 
 namespace tallynet::formats {
 

@@ -1,19 +1,20 @@
 // GeNIe's XDSL, with its noisy-MAX, deterministic, decision, utility and temporal nodes.
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "formats/entry_order.hpp"
 #include "formats/genie.hpp"
 #include "formats/identifiers.hpp"
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 #include "formats/two_slices.hpp"
 #include "formats/xml.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet::formats {
 namespace {
@@ -38,8 +39,7 @@ Form form_of(const Factor& factor, int states) {
   for (const auto& input : gate->inputs) {
     if (idle_state(*input) < 0) return Form::Table;
   }
-  std::vector<int> rising(states);
-  std::iota(rising.begin(), rising.end(), 0);
+  std::vector<int> rising = indices_below(states);
   if (std::ranges::equal(gate->state_of_total, rising)) return Form::RisingMax;
   std::ranges::reverse(rising);
   return std::ranges::equal(gate->state_of_total, rising) ? Form::FallingMax : Form::Table;
@@ -47,7 +47,8 @@ Form form_of(const Factor& factor, int states) {
 
 class XdslPrinter {
  public:
-  /// With `steps`, the model is their first.
+  /// For a temporal network, `model` is the first step and `steps` has the later ones; else it is
+  /// null.
   XdslPrinter(const Model& model, const Steps* steps, bool gates, Printer& out)
       : model_(model),
         steps_(steps),
@@ -64,8 +65,7 @@ class XdslPrinter {
 
   void print() {
     Notes own = model_.notes("");
-    const std::string id = to_identifier(property_of(own, kNetworkName, "Network"));
-    if (id == property_of(own, kNetworkName)) take_property(own, kNetworkName);
+    const std::string id = take_network_id(own, "Network");
     out_ << "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<smile id=\"" << id << '"'
          << genie_attributes(own, "smile", {{"version", "1.0"}, {"numsamples", "10000"}}) << ">\n";
     if (const std::string text = properties(own); !text.empty()) {

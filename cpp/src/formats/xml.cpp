@@ -1,6 +1,6 @@
 #include "formats/xml.hpp"
 
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/listing.hpp"
 #include "formats/note_text.hpp"
 #include "formats/printer.hpp"
-#include "formats/tables.hpp"
 #include "formats/xml.hpp"
 
 namespace tallynet::formats {

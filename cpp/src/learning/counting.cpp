@@ -8,42 +8,12 @@
 
 #include "learning/columns.hpp"
 #include "network/model/checks.hpp"
-#include "network/model/messages.hpp"
 #include "support/context.hpp"
 #include "support/random.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"
 
 namespace tallynet {
-namespace learning {
-
-std::vector<Column> columns_of(const std::vector<Variable>& variables, const Cases& cases) {
-  if (!cases.row_starts.empty() || cases.states.size() != cases.rows * cases.variables.size()) {
-    throw EvidenceError("learning needs a table of cases with rows x columns cells");
-  }
-  if (const std::string fault = scope_fault(cases.variables, variables); !fault.empty()) {
-    throw EvidenceError("the columns of the cases: " + fault);
-  }
-  std::vector<Column> columns(variables.size());
-  for (std::size_t at = 0; at < cases.variables.size(); ++at) {
-    const Variable& variable = variables[cases.variables[at]];
-    const auto states = cases.states.subspan(at * cases.rows, cases.rows);
-    std::int32_t least = 0;
-    std::int32_t most = -1;
-    for (const std::int32_t state : states) {
-      least = std::min(least, state);
-      most = std::max(most, state);
-    }
-    if (least < -1 || most >= variable.states.size()) {
-      throw EvidenceError(in_quotes(variable.name) + " has no state number " +
-                          std::to_string(least < -1 ? least : most));
-    }
-    columns[cases.variables[at]] = {states, least < 0, most >= 0};
-  }
-  return columns;
-}
-
-}  // namespace learning
 
 namespace {
 
@@ -86,7 +56,7 @@ std::vector<std::size_t> incomplete_rows(const Network& network, const std::vect
   return rows;
 }
 
-/// Moves the weights of `rows` into the result's other rows.
+/// Lists `rows` as the result's other rows, with equal rows merged, and sets their `weights` to 0.
 void set_aside(const std::vector<std::size_t>& rows, const std::vector<Column>& columns,
                std::span<double> weights, CompleteCounts& result) {
   std::vector<std::uint64_t> hashes(rows.size());

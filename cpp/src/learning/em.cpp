@@ -1,7 +1,7 @@
 // EM, accelerated by Varadhan and Roland's SQUAREM.
 //
-// Two plain steps show which way the numbers are creeping and how fast that slows, and a leap goes
-// to where they would end up. It is kept only if the objective is no lower for it.
+// Two plain steps show the direction in which the numbers move, and how fast they slow down. A
+// leap extrapolates to where they would end up. It is kept only if the objective does not fall.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -10,8 +10,8 @@
 
 #include "learning/columns.hpp"
 #include "learning/starts.hpp"
-#include "network/model/messages.hpp"
 #include "support/context.hpp"
+#include "support/text.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"
 
@@ -65,10 +65,15 @@ class Ascent {
       set_parameters(network_, values);
       all = data_.expect(network_);
     }
+    if (all.counts.size() != values.size() ||
+        (!data_.counts.empty() && data_.counts.size() != values.size())) {
+      throw ModelError("the data need a count for each of the network's " +
+                       std::to_string(values.size()) + " parameters");
+    }
     for (std::size_t i = 0; i < data_.counts.size(); ++i) {
       if (data_.counts[i] == 0) continue;
-      all.counts.at(i) += data_.counts[i];
-      all.log_likelihood += data_.counts[i] * std::log(values.at(i));
+      all.counts[i] += data_.counts[i];
+      all.log_likelihood += data_.counts[i] * std::log(values[i]);
     }
     const double objective = all.log_likelihood + maximiser_.log_prior(values);
     return {std::move(values), maximiser_.maximise(all.counts), all.log_likelihood, objective};

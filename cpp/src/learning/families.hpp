@@ -1,4 +1,4 @@
-// The sets of parents that each node might have, best first.
+// The candidate families of each node, best first. A family is a set of parents with its score.
 //
 // The lists start almost empty. Whenever the search gives a node a family, the sets that differ
 // from it by one parent are scored and listed, so counting is spent only where the search goes.
@@ -12,7 +12,7 @@
 #include <limits>
 #include <vector>
 
-#include "learning/search_input.hpp"
+#include "learning/arc_rules.hpp"
 #include "learning/set_scores.hpp"
 
 namespace tallynet::learning {
@@ -52,8 +52,8 @@ class Families {
   /// Scores closer than this differ by rounding alone.
   [[nodiscard]] double tolerance() const { return tolerance_; }
 
-  /// The best family whose parents are all `available`; null if a required parent is not. Those
-  /// that score above `most` are known not to fit.
+  /// The best family whose parents are all `available`; null if a required parent is not. The
+  /// caller may say that no such family scores above `most`.
   template <class Available>
   [[nodiscard]] Family* best(int node, Available available, double most = kInfinity) const {
     const std::vector<Entry>& list = ranked_[node];
@@ -92,8 +92,9 @@ class Families {
   struct Entry {
     double score;
     Family* family;
-    /// The first parents, repeated if there are few; -1 if there are none. The search spends most
-    /// of its time rejecting entries, and these do that with one branch and no pointer to follow.
+    /// A copy of the first parents, repeated to fill the array; -1 if there are none. The search
+    /// spends most of its time rejecting entries, and this lets it do so without following
+    /// `family`.
     std::array<int, 4> first;
 
     template <class Available>

@@ -1,11 +1,13 @@
 #include "learning/graph_search.hpp"
 
+#include <cstdint>
 #include <memory>
 #include <utility>
 
 #include "learning/noisy_or_search.hpp"
 #include "learning/order_search.hpp"
 #include "network/model/lower.hpp"
+#include "tallynet/parameters.hpp"
 
 namespace tallynet::learning {
 namespace {
@@ -51,14 +53,14 @@ std::shared_ptr<const Gate> gate_of(const std::vector<Variable>& variables, cons
 
 Graph GraphSearch::run(const CompleteRows& rows, const Graph& start, double effort,
                        Random random) const {
-  constexpr double kThrowsForANode = 10;
+  constexpr double kPerturbationsForANode = 10;
   constexpr double kLeastGainOfGates = 1e-2;
   Families families(rows, rules, options, context);
   for (int node = 0; node < rows.variables(); ++node) {
     families.offer_table(node, start.families[node].parents);
   }
   OrderSearch search(families, start.order, random, deadline, context);
-  const double patience = effort * kThrowsForANode * rows.variables();
+  const double patience = effort * kPerturbationsForANode * rows.variables();
   if (options.gates) offer_gates(*this, rows, search, false, families);
   search.run(patience);
   for (bool gaining = options.gates; gaining;) {
@@ -90,6 +92,24 @@ Network network_of(const std::vector<Variable>& variables, const Graph& graph) {
     nodes.push_back(std::move(node));
   }
   return Network(std::move(nodes));
+}
+
+Fit count_tables(const Network& network, const CompleteRows& rows, double prior) {
+  ParameterRules rules{prior};
+  TrainingData data{static_cast<double>(rows.count),
+                    std::vector<double>(parameter_values(network).size())};
+  const std::vector<ParameterBlock> blocks = parameter_blocks(network);
+  std::vector<std::uint32_t> entries;
+  for (int at = 0; at < std::ssize(blocks); ++at) {
+    const Factor& factor = network.factors()[blocks[at].factor];
+    if (factor.gate) {
+      rules.fixed.push_back(at);
+      continue;
+    }
+    rows.find_cells(factor.scope, entries);
+    for (const std::uint32_t entry : entries) ++data.counts[blocks[at].offset + entry];
+  }
+  return fit(Maximiser(network, rules), data);
 }
 
 }  // namespace tallynet::learning

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "learning/deadline.hpp"
 #include "learning/families.hpp"
 #include "support/random.hpp"
 
@@ -28,5 +29,9 @@ struct GraphSearch {
 
 /// A network with the graph's arcs and gates. Its tables are uniform.
 Network network_of(const std::vector<Variable>& variables, const Graph& graph);
+
+/// Fits the tables of such a network by counting. Its gates keep the numbers that the search
+/// fitted.
+Fit count_tables(const Network& network, const CompleteRows& rows, double prior);
 
 }  // namespace tallynet::learning

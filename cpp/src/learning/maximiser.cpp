@@ -5,7 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "network/model/messages.hpp"
+#include "support/indices.hpp"
+#include "support/text.hpp"
 #include "tallynet/learning.hpp"
 #include "tallynet/parameters.hpp"
 
@@ -49,8 +50,7 @@ void check_tie(const Model& model, std::span<const double> values, const Paramet
 
 /// For each block, the one that stands for its group. Groups with a block in common are joined.
 std::vector<int> join_ties(int blocks, const std::vector<std::vector<int>>& tied) {
-  std::vector<int> leader(blocks);
-  std::iota(leader.begin(), leader.end(), 0);
+  std::vector<int> leader = indices_below(blocks);
   const auto find = [&](int block) {
     while (leader[block] != block) block = leader[block] = leader[leader[block]];
     return block;
@@ -66,15 +66,17 @@ std::vector<int> join_ties(int blocks, const std::vector<std::vector<int>>& tied
   return leader;
 }
 
+void check_count(std::span<const double> given, std::size_t parameters) {
+  if (given.size() == parameters) return;
+  throw ModelError("the network has " + std::to_string(parameters) + " parameters, not " +
+                   std::to_string(given.size()));
+}
+
 void check_rules(const ParameterRules& rules, int blocks) {
   if (!(rules.prior >= 0) || std::isinf(rules.prior)) {
     throw ModelError("the prior must be 0 or more, and finite, not " + number_text(rules.prior));
   }
-  const auto check = [&](int block) {
-    if (block < 0 || block >= blocks) {
-      throw ModelError("there is no block of parameters number " + std::to_string(block));
-    }
-  };
+  const auto check = [&](int block) { check_index("block of parameters", block, blocks); };
   std::ranges::for_each(rules.fixed, check);
   for (const std::vector<int>& group : rules.tied) std::ranges::for_each(group, check);
 }
@@ -112,10 +114,7 @@ Maximiser::Maximiser(Network network, const ParameterRules& rules)
 }
 
 std::vector<double> Maximiser::pool(std::span<const double> counts, double prior) const {
-  if (counts.size() != prior_mean_.size()) {
-    throw ModelError("the network has " + std::to_string(prior_mean_.size()) + " parameters, not " +
-                     std::to_string(counts.size()));
-  }
+  check_count(counts, prior_mean_.size());
   std::vector<double> values = prior_mean_;
   std::vector<double> sums;
   for (const Group& group : groups_) {
@@ -146,6 +145,7 @@ std::vector<double> Maximiser::normalise(std::span<const double> weights) const 
 }
 
 double Maximiser::log_prior(std::span<const double> values) const {
+  check_count(values, prior_mean_.size());
   double sum = 0;
   for (const Group& group : groups_) {
     const std::size_t first = group.offsets.front();

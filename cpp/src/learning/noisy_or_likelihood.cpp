@@ -162,7 +162,7 @@ std::vector<NoisyOrLikelihood::Prospect> NoisyOrLikelihood::prospects(
     Prospect best{{parent}, -std::numeric_limits<double>::infinity()};
     for (int state = 0; state < std::ssize(off); ++state) {
       const double slope = sums[state][0] - off[state];
-      // The leak gives way to the new cause, which takes some of the curvature out.
+      // The leak will fall as the new cause rises, which lowers the curvature.
       const double curvature = sums[state][1] * (1 - sums[state][1] / leak_curvature);
       const double gain = curvature > 0 ? slope * std::abs(slope) / (2 * curvature) : slope;
       if (gain > best.gain) best = {{parent, state}, gain};

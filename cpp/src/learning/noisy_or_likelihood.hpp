@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "learning/search_input.hpp"
+#include "learning/complete_rows.hpp"
 
 namespace tallynet::learning {
 

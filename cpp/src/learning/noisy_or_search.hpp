@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "learning/deadline.hpp"
 #include "learning/families.hpp"
 
 namespace tallynet::learning {

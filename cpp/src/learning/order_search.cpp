@@ -30,15 +30,16 @@ Family* OrderSearch::best_family(int node) const {
   return families_.best(node, [&](int other) { return precedes(other, node); });
 }
 
-/// Lets a node pass its neighbours one by one, in thought, until `last` or a required arc stops it.
-/// Calls visit(place, gain) at each place. Only the two that swap can change their families.
+/// Works out, without changing the order, what moving a node would gain. It passes its neighbours
+/// one by one, until `last` or a required arc stops it. Calls visit(place, gain) at each place.
+/// Only the two that swap can change their families.
 template <class Visit>
 void OrderSearch::walk(int node, int last, Visit visit) {
   changes_.clear();
   const int step = last < place_[node] ? -1 : 1;
   Family* own = chosen_[node];
   double gain = 0;
-  // While it walks, the node is before nothing unless that is asked for.
+  // Meanwhile the node counts as last, so that no other takes it as a parent by accident.
   const int home = std::exchange(place_[node], std::numeric_limits<int>::max());
   for (int place = home; place != last;) {
     place += step;
@@ -97,7 +98,7 @@ void OrderSearch::move_to_best_place(int node) {
   const double before = score();
   move(node, best_place);
   explore_changed();
-  // A move that gains nothing wakes nobody, or the drift would never end.
+  // A move that gains nothing must not wake other nodes, or such moves would never end.
   while (score() < before + families_.tolerance() && awake_.size() > awake) {
     is_awake_[awake_.back()] = false;
     awake_.pop_back();
@@ -140,7 +141,7 @@ void OrderSearch::descend() {
   }
 }
 
-void OrderSearch::throw_cluster() {
+void OrderSearch::perturb() {
   constexpr std::uint32_t kLargestCluster = 10;
   const auto nodes = static_cast<std::uint32_t>(order_.size());
   std::vector<int> cluster{static_cast<int>(random_.below(nodes))};
@@ -182,17 +183,17 @@ void OrderSearch::run(double patience) {
   constexpr double kWorthwhileGain = 0.5;
   for (const int node : order_) choose(node, best_family(node));
   explore_fully();
-  double throws = 0;
+  double perturbations = 0;
   for (std::int64_t fruitless = 0; fruitless < patience && !deadline_.passed(); ++fruitless) {
     const std::vector<int> kept = order_;
     const double before = score();
     touched_.assign(order_.size(), false);
-    throw_cluster();
+    perturb();
     descend();
     if (score() < before - families_.tolerance()) restore(kept);
     explore_fully();
     if (score() > before + kWorthwhileGain) fruitless = -1;
-    context_.report("searching", ++throws, 0);
+    context_.report("searching", ++perturbations, 0);
   }
 }
 

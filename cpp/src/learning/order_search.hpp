@@ -2,13 +2,14 @@
 //
 // Given an order, each node takes its best family among the nodes before it, and no cycle can
 // arise. A move takes one node to its best place, which may turn and exchange many arcs at once.
-// When no move gains, a few neighbouring nodes are thrown to random places and moved again; the
-// outcome is kept unless it is worse.
+// When no move gains, a few neighbouring nodes are put in random places (a
+// perturbation) and the moves go on from there; the outcome is kept unless it is worse.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
+#include "learning/deadline.hpp"
 #include "learning/families.hpp"
 #include "support/random.hpp"
 
@@ -19,8 +20,8 @@ class OrderSearch {
   OrderSearch(Families& families, std::vector<int> order, Random random, const Deadline& deadline,
               Context& context);
 
-  /// Searches until this many throws in a row have gained nothing. May be called again once more
-  /// families are listed.
+  /// Searches until this many perturbations in a row have gained nothing. May be called again once
+  /// more families are listed.
   void run(double patience);
 
   [[nodiscard]] const std::vector<int>& order() const { return order_; }
@@ -48,7 +49,7 @@ class OrderSearch {
   void explore_changed();
   void descend();
   void explore_fully();
-  void throw_cluster();
+  void perturb();
   void restore(const std::vector<int>& order);
 
   Families& families_;
@@ -64,7 +65,7 @@ class OrderSearch {
   std::vector<int> unexplored_;  ///< Nodes with a new family.
   std::vector<int> awake_;       ///< Nodes that may have a better place.
   std::vector<bool> is_awake_;
-  std::vector<bool> touched_;  ///< Its family has changed since the last throw began.
+  std::vector<bool> touched_;  ///< Its family has changed since the last perturbation.
 };
 
 }  // namespace tallynet::learning

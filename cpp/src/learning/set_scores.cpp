@@ -64,9 +64,9 @@ SetScores::SetScores(const CompleteRows& rows, const StructureOptions& options, 
       context_(context),
       sample_size_(options.score == StructureScore::Bdeu ? options.sample_size : 0),
       threaded_(bytes(rows) >= kLeastThreadedBytes && context.threads() > 1),
-      tallies_(threaded_ ? context.threads() : 1),
+      counters_(threaded_ ? context.threads() : 1),
       scorers_(rows.variables() + 1) {
-  const std::size_t widest = std::clamp(marks_in_a_row(rows) / tallies_.size() + kVectorBytes / 2,
+  const std::size_t widest = std::clamp(marks_in_a_row(rows) / counters_.size() + kVectorBytes / 2,
                                         kVectorBytes, kWidestPanel);
   for (int variable = 0; variable < rows.variables(); ++variable) {
     const std::size_t marks = rows.sizes[variable] - 1;
@@ -101,32 +101,32 @@ const CellScore& SetScores::cell_score(double cells) {
       .first->second;
 }
 
-void SetScores::count(const Panel& panel, std::size_t cells, Tally& tally) const {
+void SetScores::count(const Panel& panel, std::size_t cells, Counters& counters) const {
   const std::size_t width = panel.width;
-  if (tally.rows.size() < cells) tally.rows.resize(cells);
-  if (tally.recent.size() < cells * width) {
-    tally.recent.resize(cells * width);
-    tally.earlier.resize(cells * width);
+  if (counters.rows.size() < cells) counters.rows.resize(cells);
+  if (counters.recent.size() < cells * width) {
+    counters.recent.resize(cells * width);
+    counters.earlier.resize(cells * width);
   }
-  std::uint32_t* const rows = tally.rows.data();
-  std::uint8_t* const recent = tally.recent.data();
+  std::uint32_t* const rows = counters.rows.data();
+  std::uint8_t* const recent = counters.recent.data();
   const std::uint8_t* marks = panel.marks.data();
   for (const std::uint32_t cell : cell_of_row_) {
     std::uint8_t* const sums = recent + cell * width;
     for (std::size_t i = 0; i < width; i += kVectorBytes) add_vector(sums + i, marks + i);
     marks += width;
-    if (++rows[cell] % 128 == 0) carry(sums, tally.earlier.data() + cell * width, width);
+    if (++rows[cell] % 128 == 0) carry(sums, counters.earlier.data() + cell * width, width);
   }
 }
 
-void SetScores::add_up(const Panel& panel, std::size_t cells, Tally& tally,
+void SetScores::add_up(const Panel& panel, std::size_t cells, Counters& counters,
                        Extensions& sums) const {
   for (std::size_t cell = 0; cell < cells; ++cell) {
-    const std::uint32_t rows = tally.rows[cell];
+    const std::uint32_t rows = counters.rows[cell];
     if (rows == 0) continue;
     if (panel.first == 0) sums.alone += (*scorers_.back())(rows);
-    std::uint32_t* const counts = tally.earlier.data() + cell * panel.width;
-    carry(tally.recent.data() + cell * panel.width, counts, panel.width);
+    std::uint32_t* const counts = counters.earlier.data() + cell * panel.width;
+    carry(counters.recent.data() + cell * panel.width, counts, panel.width);
     const std::uint32_t* count = counts;
     for (int variable = panel.first; variable < panel.end; ++variable) {
       const CellScore& scorer = *scorers_[variable];
@@ -139,7 +139,7 @@ void SetScores::add_up(const Panel& panel, std::size_t cells, Tally& tally,
       sums.with[variable] += sum + scorer(rest);
     }
     std::fill_n(counts, panel.width, 0);
-    tally.rows[cell] = 0;
+    counters.rows[cell] = 0;
   }
 }
 
@@ -159,8 +159,8 @@ const SetScores::Extensions& SetScores::extend(const VariableSet& set) {
     scorers_[variable] = &cell_score(cells * rows_.sizes[variable]);
   }
   const auto pass = [&](std::size_t panel, int worker) {
-    count(panels_[panel], static_cast<std::size_t>(cells), tallies_[worker]);
-    add_up(panels_[panel], static_cast<std::size_t>(cells), tallies_[worker], sums);
+    count(panels_[panel], static_cast<std::size_t>(cells), counters_[worker]);
+    add_up(panels_[panel], static_cast<std::size_t>(cells), counters_[worker], sums);
   };
   if (threaded_) {
     context_.parallel_for(panels_.size(), pass);

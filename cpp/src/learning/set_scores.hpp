@@ -12,7 +12,9 @@
 #include <map>
 #include <vector>
 
-#include "learning/search_input.hpp"
+#include "learning/complete_rows.hpp"
+#include "support/context.hpp"
+#include "tallynet/learning.hpp"
 
 namespace tallynet::learning {
 
@@ -51,7 +53,8 @@ class SetScores {
   void trim();
 
  private:
-  /// The states of some variables, side by side. Each one's last state is found by subtraction.
+  /// The rows of some variables, with a byte for each state. A variable's last state has none,
+  /// since its count follows from the others.
   struct Panel {
     int first = 0;  ///< The variables from this one to `end`.
     int end = 0;
@@ -59,22 +62,22 @@ class SetScores {
     std::vector<std::uint8_t> marks;  ///< Rows x width.
   };
   /// Counts by cell. They are all zero between passes.
-  struct Tally {
+  struct Counters {
     std::vector<std::uint32_t> rows;
     std::vector<std::uint8_t> recent;  ///< Cells x width; moved to `earlier` before they overflow.
     std::vector<std::uint32_t> earlier;
   };
 
   const CellScore& cell_score(double cells);
-  void count(const Panel& panel, std::size_t cells, Tally& tally) const;
-  void add_up(const Panel& panel, std::size_t cells, Tally& tally, Extensions& sums) const;
+  void count(const Panel& panel, std::size_t cells, Counters& counters) const;
+  void add_up(const Panel& panel, std::size_t cells, Counters& counters, Extensions& sums) const;
 
   const CompleteRows& rows_;
   Context& context_;
   double sample_size_;  ///< 0 for BIC.
   bool threaded_;
   std::vector<Panel> panels_;
-  std::vector<Tally> tallies_;  ///< By worker.
+  std::vector<Counters> counters_;  ///< By worker.
   std::map<double, CellScore> cell_scores_;
   std::map<VariableSet, Extensions> known_;
   // For the pass under way:

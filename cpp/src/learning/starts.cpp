@@ -5,12 +5,14 @@
 #include <map>
 #include <utility>
 
+#include "network/model/scope.hpp"
+#include "support/indices.hpp"
 #include "tallynet/parameters.hpp"
 
 namespace tallynet::learning {
 namespace {
 
-/// The numbers with which a child answers to one state of a parent.
+/// The child's numbers that apply when a parent is in this state.
 std::vector<double> response(const Model& model, const Factor& child, int parent, int state) {
   const auto axis = std::ranges::find(child.scope, parent) - child.scope.begin();
   std::vector<double> numbers;
@@ -31,12 +33,13 @@ std::vector<double> response(const Model& model, const Factor& child, int parent
   return numbers;
 }
 
-/// Marks the children of each hidden variable that has two like states, or that is like another.
+/// Marks the children of each hidden variable that has two states with the same effect, or that has
+/// the same children and effects as an earlier one.
 std::vector<bool> symmetric_children(const Model& model, const std::vector<int>& hidden) {
   const std::vector<Factor>& factors = model.factors();
   std::vector<std::vector<int>> children(factors.size());
   for (const Factor& factor : factors) {
-    for (const int parent : std::span(factor.scope).first(factor.scope.size() - 1)) {
+    for (const int parent : parents_of(factor)) {
       children[parent].push_back(factor.scope.back());
     }
   }
@@ -44,7 +47,8 @@ std::vector<bool> symmetric_children(const Model& model, const std::vector<int>&
   std::map<std::pair<std::vector<int>, Responses>, int> seen;
   std::vector<bool> marked(factors.size());
   for (const int variable : hidden) {
-    Responses responses(model.variables().at(variable).states.size());
+    check_index("variable", variable, factors.size());
+    Responses responses(model.variables()[variable].states.size());
     for (int state = 0; state < std::ssize(responses); ++state) {
       for (const int child : children[variable]) {
         const std::vector<double> numbers = response(model, factors[child], variable, state);

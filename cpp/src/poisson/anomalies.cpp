@@ -4,7 +4,6 @@
 // search for the large cells of that margin.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "poisson/evaluate.hpp"
 #include "poisson/large_cells.hpp"
 #include "poisson/mask.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/poisson_events.hpp"
 #include "tensor/cells.hpp"
@@ -101,8 +101,7 @@ std::vector<int> checked_modes(const AnomalyOptions& options, int order) {
     if (std::ranges::count(options.by, mode) > 1) throw ModelError("by names a mode twice");
   }
   if (!options.by.empty()) return options.by;
-  std::vector<int> all(order);
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> all = indices_below(order);
   return all;
 }
 
@@ -152,7 +151,7 @@ std::vector<Anomaly> find_anomalies(const CpModel& model, const SparseTensor& te
     if (observed == 0 && expected <= 1e-12 * whole) return;  // All of the group is missing.
     worst.offer({{group.begin(), group.end()}, observed, expected, deviance(expected)});
   };
-  for_blocks(events.size(), context, [&](std::size_t begin, std::size_t end) {
+  for_runs(events.size(), context, [&](std::size_t begin, std::size_t end) {
     for (auto at = begin; at < end; ++at) {
       const Slices group = events.group(at);
       judge(group, events.of(group, at), logs.of(group, at), wholes[at]);

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::poisson {
@@ -38,7 +39,8 @@ class BlockDiagram::Builder {
       return std::all_of(modes_.begin() + level, modes_.end(),
                          [&](int mode) { return blocks_[block][mode].empty(); });
     });
-    // A block that takes all of the modes left hides the others. Its node has the empty key.
+    // A block that takes all of every mode left contains the others, so they are dropped. All such
+    // nodes of a level are the same, and share the empty key.
     auto key = std::pair(level, last == blocks.end() ? blocks : std::vector<int>());
     if (last != blocks.end()) blocks = {*last};
     if (const auto found = known_.find(key); found != known_.end()) return found->second;
@@ -87,8 +89,7 @@ class BlockDiagram::Builder {
 BlockDiagram::BlockDiagram(std::span<const MissingCells::Block> blocks,
                            std::span<const std::int32_t> shape, Context& context)
     : nodes_(2) {
-  std::vector<int> all(blocks.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> all = indices_below(blocks.size());
   root_ = Builder(blocks, shape, nodes_, context).node_for(0, std::move(all));
 }
 

@@ -4,16 +4,11 @@
 #include <cmath>
 #include <string>
 
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::poisson {
 namespace {
-
-void check_range(const std::string& name, int value, int least, int most) {
-  if (value >= least && value <= most) return;
-  throw ModelError(name + " must be from " + std::to_string(least) + " to " + std::to_string(most) +
-                   ", not " + std::to_string(value));
-}
 
 bool is_usable(const std::vector<double>& values) {
   return std::ranges::all_of(values,
@@ -73,14 +68,14 @@ void check_mode(int mode, std::size_t order) {
   check_range("a mode", mode, 0, static_cast<int>(order) - 1);
 }
 
-void check_cells(std::span<const std::int32_t> cells, Shape shape) {
+void check_cells(std::span<const std::int32_t> cells, Shape shape, std::int32_t least) {
   const auto order = shape.size();
   if (cells.size() % order != 0) {
     throw ModelError("each cell needs " + std::to_string(order) + " indices");
   }
   for (std::size_t mode = 0; mode < order; ++mode) {
     for (auto at = mode; at < cells.size(); at += order) {
-      if (cells[at] >= 0 && cells[at] < shape[mode]) continue;
+      if (cells[at] >= least && cells[at] < shape[mode]) continue;
       throw ModelError("row " + std::to_string(at / order) + ": index " +
                        std::to_string(cells[at]) + " is outside mode " + std::to_string(mode));
     }

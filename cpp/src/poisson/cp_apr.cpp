@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <mutex>
+#include <numeric>
 #include <optional>
 #include <string>
 
@@ -21,8 +22,8 @@ using namespace poisson;
 /// Past this many cells, one start keeps the threads busy.
 constexpr std::size_t kFewCells = 1 << 21;
 
-/// How many starts fit in memory at once; refuses the job if none does. Of the tensor's nonzeros,
-/// this process sorts `held`.
+/// How many starts fit in memory at once; refuses the job if none does. This process keeps `held`
+/// of the nonzeros, and shards keep the rest.
 double starts_that_fit(Shape shape, std::size_t nonzeros, std::size_t held,
                        const PoissonOptions& options) {
   constexpr double kCopiesOfFactors = 7;
@@ -130,6 +131,13 @@ ShardMargins sum_of(std::span<const ShardMargins> shards) {
       }
     }
     sum.least_count = std::min(sum.least_count, shard.least_count);
+  }
+  const auto total = [](const std::vector<double>& cells) {
+    return std::reduce(cells.begin(), cells.end());
+  };
+  const double cells = total(sum.nonzeros[0]);
+  if (!(cells >= 0) || std::ranges::count(sum.nonzeros, cells, total) != std::ssize(sum.nonzeros)) {
+    throw ModelError("the shards' margins must count the same nonzeros in every mode");
   }
   return sum;
 }

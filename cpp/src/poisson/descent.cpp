@@ -35,7 +35,7 @@ void Descent::iterate() {
   } else {
     iterate_with_momentum();
   }
-  // Each mode was tested while the others still moved, so test them all at rest.
+  // The other modes changed after each one was tested, so all are tested again on the final state.
   converged_ = violation_ < options_.tolerance && kkt_violation() < options_.tolerance;
 }
 
@@ -80,8 +80,8 @@ void Descent::iterate_with_momentum() {
     violation_ = std::max(violation_, updater_.update(state_, mode, step, spare_.factors[mode]));
     updater_.accept(state_, mode, spare_.factors[mode]);
   }
-  // Momentum comes after the whole sweep. Were a mode to see another's, it would correct the
-  // overshoot in each component's mass, overshoot that in turn, and so swing ever wider.
+  // Momentum is applied only after the whole sweep. Otherwise the next mode would correct the
+  // overshoot in each component's mass, overshoot in turn, and the swings would grow.
   for (auto mode = first_mode_; mode < end_mode_ && streak_ > 0; ++mode) {
     updater_.boost(state_, mode, boosts_[mode]);
   }

@@ -22,7 +22,7 @@ class Descent {
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] double objective() const { return objective_; }
   [[nodiscard]] bool converged() const { return converged_; }
-  /// The largest of the present state, at the price of an iteration.
+  /// The largest KKT violation of the present state. It costs as much as an iteration.
   double kkt_violation();
 
  private:
@@ -32,7 +32,7 @@ class Descent {
 
   const PoissonOptions& options_;
   Updater& updater_;
-  std::size_t first_mode_;  ///< Measured already when an iteration begins.
+  std::size_t first_mode_;  ///< The updater holds its sums when an iteration begins.
   std::size_t end_mode_;
   State state_;
   State spare_;  ///< Where updates are written; after a step with momentum, the state before it.

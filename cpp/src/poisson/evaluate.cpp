@@ -1,20 +1,17 @@
-// A given model's values and likelihoods.
+// A given model's values, sums and objective.
 #include "poisson/evaluate.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <numeric>
 
 #include "poisson/checks.hpp"
 #include "poisson/kernels.hpp"
 #include "poisson/mask.hpp"
 #include "support/context.hpp"
-#include "tallynet/errors.hpp"
-#include "tallynet/poisson_events.hpp"
-#include "tensor/array.hpp"
+#include "tensor/cells.hpp"
 
 namespace tallynet {
 namespace {
@@ -71,12 +68,32 @@ void for_values(const CpModel& model, std::span<const std::int32_t> cells, Conte
                       : order == 3 ? evaluate<3>
                       : order == 4 ? evaluate<4>
                                    : evaluate<0>;
-  context.parallel_for((count + kTaskCells - 1) / kTaskCells, [&](std::size_t task, int) {
-    const auto first = task * kTaskCells;
-    std::vector<double> values(std::min(kTaskCells, count - first));
+  parallel_runs(count, kTaskCells, context, [&](std::size_t first, std::size_t end) {
+    std::vector<double> values(end - first);
     kernel(model, &cells[first * order], values);
     use(first, values);
   });
+}
+
+}  // namespace
+
+namespace poisson {
+
+std::vector<double> column_sums(std::span<const double> factor, std::size_t rank) {
+  std::vector<double> sums(rank);
+  for (std::size_t at = 0; at < factor.size(); at += rank) {
+    for (std::size_t r = 0; r < rank; ++r) sums[r] += factor[at + r];
+  }
+  return sums;
+}
+
+std::vector<double> values_at(const CpModel& model, std::span<const std::int32_t> cells,
+                              Context& context) {
+  std::vector<double> all(cells.size() / model.factors.size());
+  for_values(model, cells, context, [&](std::size_t first, const auto& values) {
+    std::ranges::copy(values, &all[first]);
+  });
+  return all;
 }
 
 double sum_of_logs(const CpModel& model, const SparseTensor& tensor, Context& context) {
@@ -99,52 +116,6 @@ std::vector<std::int32_t> shape_of(const CpModel& model) {
     shape[mode] = static_cast<std::int32_t>(model.factors[mode].size() / model.weights.size());
   }
   return shape;
-}
-
-/// The events that each component explains.
-std::vector<double> masses_of(const CpModel& model) {
-  return SummedModel(model).margin({}).weights;
-}
-
-/// The distribution of an event, once each slice of each component has `prior` more events.
-CpModel smoothed(CpModel model, double prior) {
-  const auto masses = masses_of(model);
-  const auto rank = masses.size();
-  const double total = std::reduce(masses.begin(), masses.end());
-  if (!(total > 0)) throw ModelError("the model is zero everywhere");
-  for (std::size_t r = 0; r < rank; ++r) model.weights[r] = masses[r] / total;
-  for (auto& factor : model.factors) {
-    const auto sums = column_sums(factor, rank);
-    const double added = prior * static_cast<double>(factor.size()) / static_cast<double>(rank);
-    for (std::size_t at = 0; at < factor.size(); at += rank) {
-      for (std::size_t r = 0; r < rank; ++r) {
-        const double events = masses[r] > 0 ? factor[at + r] / sums[r] * masses[r] : 0;
-        factor[at + r] = (events + prior) / (masses[r] + added);
-      }
-    }
-  }
-  return model;
-}
-
-}  // namespace
-
-namespace poisson {
-
-std::vector<double> column_sums(const std::vector<double>& factor, std::size_t rank) {
-  std::vector<double> sums(rank);
-  for (std::size_t at = 0; at < factor.size(); at += rank) {
-    for (std::size_t r = 0; r < rank; ++r) sums[r] += factor[at + r];
-  }
-  return sums;
-}
-
-std::vector<double> values_at(const CpModel& model, std::span<const std::int32_t> cells,
-                              Context& context) {
-  std::vector<double> all(cells.size() / model.factors.size());
-  for_values(model, cells, context, [&](std::size_t first, const auto& values) {
-    std::ranges::copy(values, &all[first]);
-  });
-  return all;
 }
 
 SummedModel::SummedModel(const CpModel& model) : model_(model) {
@@ -208,51 +179,6 @@ double poisson_objective(const CpModel& model, const SparseTensor& tensor, const
   double expected = summed.expected(all) - summed.expected(all, mask.blocks);
   for (const double value : values_at(model, mask.cells.indices(), context)) expected -= value;
   return expected - sum_of_logs(model, mask.observed(tensor, context), context);
-}
-
-std::vector<double> score_events(const CpModel& model, std::span<const std::int32_t> cells,
-                                 double smoothing, const Control& control) {
-  check_model(model);
-  if (!(smoothing >= 1e-9 && smoothing <= 1e9)) {
-    throw ModelError("smoothing must be from 1e-9 to 1e9 events");
-  }
-  const auto shape = shape_of(model);
-  const auto masses = masses_of(model);
-  const double total = std::reduce(masses.begin(), masses.end());
-  CpModel extended = smoothed(model, smoothing);
-  double log_scale = 0;
-  for (std::size_t mode = 0; mode < shape.size(); ++mode) {
-    // One more slice stands for unseen labels. It is alike in all components, so such a label says
-    // nothing about the rest of its event. The scale keeps a product over many modes in range.
-    const double unseen = smoothing / (total + smoothing * (shape[mode] + 1));
-    const double scale = 1 / std::sqrt(unseen);
-    auto& factor = extended.factors[mode];
-    for (double& entry : factor) entry *= (1 - unseen) * scale;
-    factor.insert(factor.end(), masses.size(), unseen * scale);
-    log_scale += std::log(scale);
-  }
-  Array<std::int32_t> placed(cells.begin(), cells.end());
-  for (std::size_t mode = 0; mode < shape.size(); ++mode) {
-    for (auto at = mode; at < placed.size(); at += shape.size()) {
-      if (placed[at] == -1) placed[at] = shape[mode];
-    }
-  }
-  auto scores = predict(extended, placed, control);
-  for (double& score : scores) score = std::log(score) - log_scale;
-  return scores;
-}
-
-double held_out_likelihood(const CpModel& model, const SparseTensor& held_out,
-                           const Control& control) {
-  Context context(control);
-  check_model(model, held_out.shape());
-  if (held_out.nonzeros() == 0) throw ModelError("no event is held out");
-  // Sparse patterns want little smoothing and thin data much, so each model gets its best.
-  double best = -std::numeric_limits<double>::infinity();
-  for (const double prior : {1.0, 0.3, 0.1, 0.03, 0.01, 0.001}) {
-    best = std::max(best, sum_of_logs(smoothed(model, prior), held_out, context));
-  }
-  return best / std::reduce(held_out.values().begin(), held_out.values().end());
 }
 
 }  // namespace tallynet

@@ -11,7 +11,13 @@
 
 namespace tallynet::poisson {
 
-std::vector<double> column_sums(const std::vector<double>& factor, std::size_t rank);
+std::vector<std::int32_t> shape_of(const CpModel& model);
+
+/// Of a matrix with `rank` columns.
+std::vector<double> column_sums(std::span<const double> factor, std::size_t rank);
+
+/// The sum of count * ln model over the nonzeros.
+double sum_of_logs(const CpModel& model, const SparseTensor& tensor, Context& context);
 
 /// `predict` without its checks. The model may have a single mode.
 std::vector<double> values_at(const CpModel& model, std::span<const std::int32_t> cells,

@@ -1,9 +1,9 @@
 // How missing cells change the update of a factor.
 //
 // An entry's exposure is the share of its expected events that fall in observed cells. The update
-// divides Phi by it, so that an entry is the events that it was seen to explain, scaled up for
-// those that could not be seen. With next to no exposure that would be noise, so the exposure is
-// topped up as if the component had been seen at its average there.
+// divides Phi by it: if half of an entry's cells are missing, its observed events count twice. A
+// tiny exposure would magnify noise. So it is topped up to a minimum, as if the added part had been
+// observed at the component's average.
 #pragma once
 
 #include <cstddef>

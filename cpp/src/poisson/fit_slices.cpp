@@ -14,7 +14,7 @@ using namespace poisson;
 
 /// Scales a fixed factor so that its columns sum to 1 over all slices. The tensor's empty slices
 /// have no row, but the events that a component expects there still count against it.
-void fix(Factor& factor, const std::vector<double>& sums, const State& state, double floor) {
+void fix_factor(Factor& factor, const std::vector<double>& sums, const State& state, double floor) {
   for (std::size_t at = 0; at < factor.rows.size(); at += state.stride) {
     double* row = &factor.rows[at];
     const bool unseen = std::all_of(row, row + state.rank, [](double entry) { return entry == 0; });
@@ -26,7 +26,8 @@ void fix(Factor& factor, const std::vector<double>& sums, const State& state, do
 }
 
 /// Every slice begins with its events shared out equally.
-void begin(Factor& factor, const ModeLayout& mode, const State& state, const Layout& layout) {
+void start_factor(Factor& factor, const ModeLayout& mode, const State& state,
+                  const Layout& layout) {
   double sum = 0;
   for (std::size_t row = 0; row < mode.rows(); ++row) {
     const double share = std::max(mode.row_totals[row] / layout.total, layout.floor);
@@ -56,9 +57,9 @@ std::vector<double> fit_slices(const CpModel& model, const SparseTensor& tensor,
   std::fill_n(state.weights.begin(), rank, layout.total / static_cast<double>(rank));
   for (int other = 0; other < tensor.order(); ++other) {
     if (other == mode) continue;
-    fix(state.factors[other], column_sums(model.factors[other], rank), state, layout.floor);
+    fix_factor(state.factors[other], column_sums(model.factors[other], rank), state, layout.floor);
   }
-  begin(state.factors[mode], layout.modes[mode], state, layout);
+  start_factor(state.factors[mode], layout.modes[mode], state, layout);
 
   const PoissonOptions options{.tolerance = 1e-5};
   Updater updater(layout, context);

@@ -1,4 +1,7 @@
-// The vectorised loops of CP-APR. A row of `stride` doubles holds one value for each component and
+// The vectorised loops of CP-APR. Phi is the factor by which Chi and Kolda's update multiplies an
+// entry: the ratio of the events that the entry explains to those that it predicts.
+//
+// A row of `stride` doubles holds one value for each component and
 // zeros up to a whole number of vectors; rows are aligned to a vector.
 #pragma once
 
@@ -39,8 +42,8 @@ struct UpdateTask {
   const double* to_count;  ///< Turns an entry into the events it explains.
   const double* rescale;   ///< Applied to each new entry; 0 in the padding.
   double floor;            ///< The least new entry.
-  double lift_below;       ///< In events: a smaller entry that should grow is lifted.
-  double lift_unit;        ///< In events.
+  double lift_below;       ///< An entry of fewer events that should grow is lifted off zero.
+  double lift_unit;        ///< The size of such a lift, in events.
   double momentum;
   bool from_rest;       ///< Ignore what `boosts` holds.
   double* boosts;       ///< In and out: the factor by which momentum moves each entry. May be null.

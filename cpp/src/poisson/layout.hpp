@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "poisson/block_diagram.hpp"
+#include "support/array.hpp"
 #include "support/context.hpp"
 #include "tallynet/poisson_shards.hpp"
-#include "tensor/array.hpp"
 
 namespace tallynet::poisson {
 
@@ -40,7 +40,7 @@ struct Layout {
 
   /// Leaves out the nonzeros that are `hidden`.
   Layout(const SparseTensor& whole, const MissingCells& hidden, Context& context);
-  /// Has rows but no sorted cells, since shards with these margins in all hold the nonzeros.
+  /// For nonzeros that shards hold. `margins` is the sum of theirs. There are no sorted cells.
   Layout(const ShardMargins& margins, AskShards ask, const MissingCells& hidden, Context& context);
 
   std::vector<std::int32_t> shape;

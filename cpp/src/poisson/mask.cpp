@@ -8,14 +8,6 @@
 namespace tallynet::poisson {
 namespace {
 
-/// A value of zero leaves its cell out.
-SparseTensor tensor_of(std::span<const std::int32_t> cells, std::span<const double> values,
-                       std::span<const std::int32_t> shape, Context& context) {
-  const std::vector<std::int64_t> sizes(shape.begin(), shape.end());
-  return {columns_of(cells, static_cast<int>(shape.size())), values.size(), values, sizes,
-          context.control()};
-}
-
 std::span<const MissingCells::Block> checked_blocks(const MissingCells& missing,
                                                     std::span<const std::int32_t> shape) {
   check_missing(missing, shape);
@@ -25,11 +17,11 @@ std::span<const MissingCells::Block> checked_blocks(const MissingCells& missing,
 SparseTensor cells_outside(const BlockDiagram& blocks, std::span<const std::int32_t> cells,
                            std::span<const std::int32_t> shape, Context& context) {
   Array<double> kept(cells.size() / shape.size());
-  for_blocks(kept.size(), context, [&](std::size_t begin, std::size_t end) {
+  for_runs(kept.size(), context, [&](std::size_t begin, std::size_t end) {
     for (auto at = begin; at < end; ++at)
       kept[at] = blocks.contains(&cells[at * shape.size()]) ? 0 : 1;
   });
-  return tensor_of(cells, kept, shape, context);
+  return tensor_of(cells, kept, shape, context.control());
 }
 
 }  // namespace
@@ -43,7 +35,7 @@ SparseTensor Mask::observed(const SparseTensor& tensor, Context& context) const 
   const std::size_t order = tensor.order();
   Array<double> kept(tensor.values().begin(), tensor.values().end());
   auto left = cells.indices();  // Both tensors are sorted, so one walk finds the common cells.
-  for_blocks(kept.size(), context, [&](std::size_t begin, std::size_t end) {
+  for_runs(kept.size(), context, [&](std::size_t begin, std::size_t end) {
     for (auto at = begin; at < end; ++at) {
       const auto cell = tensor.indices().subspan(at * order, order);
       while (!left.empty() && std::ranges::lexicographical_compare(left.first(order), cell)) {
@@ -53,7 +45,7 @@ SparseTensor Mask::observed(const SparseTensor& tensor, Context& context) const 
       if (listed || blocks.contains(cell.data())) kept[at] = 0;
     }
   });
-  return tensor_of(tensor.indices(), kept, tensor.shape(), context);
+  return tensor_of(tensor.indices(), kept, tensor.shape(), context.control());
 }
 
 }  // namespace tallynet::poisson

@@ -1,3 +1,5 @@
+// Merges the components that are most alike.
+//
 // Pooling the events of two components a and b costs at most
 //   (order - 1) g(mass a, mass b) - sum over rows of g(a, b) + sum over cells of g(a, b)
 // in the objective, where g(u, v) = (u + v) ln(u + v) - u ln u - v ln v is taken of the events each
@@ -9,6 +11,7 @@
 
 #include "poisson/kernels.hpp"
 #include "poisson/regroup.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet::poisson {
 namespace {
@@ -18,11 +21,11 @@ struct Share {
   double mass = 0;
   std::vector<double> by_row;  ///< The rows of all modes in turn.
   std::vector<double> by_cell;
-  double alone = 0;  ///< Its `spread` with nothing.
+  double alone = 0;  ///< Its `bound_terms` with an empty share.
 };
 
 /// The terms of the bound for the pool of two shares.
-double spread(const Share& a, const Share& b, std::size_t order) {
+double bound_terms(const Share& a, const Share& b, std::size_t order) {
   const auto sum = [](const std::vector<double>& u, const std::vector<double>& v) {
     return TALLYNET_FOR_ACTIVE_ISA(sum_t_log_t(u.data(), v.data(), u.size()));
   };
@@ -47,7 +50,7 @@ void add_cell(const State& state, const std::vector<std::size_t>& rows, double e
   for (int r = 0; r < state.rank; ++r) shares[r].by_cell.push_back(terms[r] / model * events);
 }
 
-/// Takes the cells under evenly spaced events, each weighted by the events it stands for.
+/// Systematic sampling: takes every n-th event, and gives its cell the weight of n events.
 void sample_cells(const Layout& layout, const State& state, Random& random,
                   std::vector<Share>& shares) {
   const auto& cells = layout.modes[0];
@@ -141,18 +144,17 @@ State merge_components(const Layout& layout, const State& state, int rank, Rando
   const auto count = shares.size();
   const Share nothing{0, std::vector<double>(shares[0].by_row.size()),
                       std::vector<double>(shares[0].by_cell.size())};
-  for (auto& share : shares) share.alone = spread(share, nothing, order);
+  for (auto& share : shares) share.alone = bound_terms(share, nothing, order);
   std::vector<double> costs(count * count);
   const auto price = [&](std::size_t a, std::size_t b) {
     context.poll();
     costs[a * count + b] = costs[b * count + a] =
-        spread(shares[a], shares[b], order) - shares[a].alone - shares[b].alone;
+        bound_terms(shares[a], shares[b], order) - shares[a].alone - shares[b].alone;
   };
   context.parallel_for(count, [&](std::size_t a, int) {
     for (auto b = a + 1; b < count; ++b) price(a, b);
   });
-  std::vector<std::size_t> alive(count);
-  std::iota(alive.begin(), alive.end(), 0);
+  std::vector<std::size_t> alive = indices_below<std::size_t>(count);
   while (std::ssize(alive) > rank) {
     auto kept = alive[0];
     auto gone = alive[1];
@@ -162,7 +164,7 @@ State merge_components(const Layout& layout, const State& state, int rank, Rando
       }
     }
     pool(shares[kept], shares[gone]);
-    shares[kept].alone = spread(shares[kept], nothing, order);
+    shares[kept].alone = bound_terms(shares[kept], nothing, order);
     std::erase(alive, gone);
     context.parallel_for(alive.size(), [&](std::size_t other, int) {
       if (alive[other] != kept) price(kept, alive[other]);

@@ -1,5 +1,5 @@
 // The move that leaves a local optimum: split some components, descend, and merge the most alike.
-// It mends the usual flaw of a fit, two components on one pattern and one on two.
+// It mends the usual flaw of a fit: two components share one pattern, while a third covers two.
 #pragma once
 
 #include "poisson/state.hpp"
@@ -7,7 +7,7 @@
 
 namespace tallynet::poisson {
 
-/// The most events that judge which components overlap.
+/// The most events that are sampled to judge which components overlap.
 inline constexpr double kMostSampledEvents = 65536;
 
 /// The highest rank that a model is split up to.

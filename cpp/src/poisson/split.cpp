@@ -1,7 +1,8 @@
+// Splits components in two, so that a descent can give each half a pattern of its own.
 #include <algorithm>
-#include <numeric>
 
 #include "poisson/regroup.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet::poisson {
 
@@ -13,8 +14,7 @@ State split_components(const Layout& layout, const State& state, int round, Rand
   const bool in_turn = round < 2;
   const int rank = state.rank + static_cast<int>(in_turn ? choices : 1 + random.below(choices));
   State wide(layout, rank);
-  std::vector<int> parents(rank);
-  std::iota(parents.begin(), parents.end(), 0);
+  std::vector<int> parents = indices_below(rank);
   for (int r = 0; r < state.rank; ++r) wide.weights[r] = state.mass(r);
   std::vector<int> by_mass(parents.begin(), parents.begin() + state.rank);
   std::ranges::stable_sort(by_mass, {},

@@ -17,7 +17,7 @@ constexpr double kSettled = 2e-5;
 constexpr int kLongestExploration = 50;
 
 // The last descent has stalled when a long stretch gains under this share of the tolerance per
-// event. It still goes on for a fixed amount of work, in which a small fit meets the tolerance.
+// event. It then still goes on for a fixed amount of work, which lets a small fit converge.
 constexpr int kLongStretch = 50;
 constexpr double kStalledShare = 1e-3;
 constexpr double kPatientWork = 1e9;
@@ -63,8 +63,9 @@ class Start {
     return descent;
   }
 
-  /// Stops once the stretches that each gain under `least_gain` per event, one after another, add
-  /// up to `patience` iterations. Returns whether the last whole stretch was such a one.
+  /// Iterates up to iteration `last`. A stretch of iterations is idle if it gains under
+  /// `least_gain` per event, and `patience` idle iterations in a row end the descent. Returns
+  /// whether the last whole stretch was idle.
   bool descend(Descent& descent, int last, double least_gain, int stretch = kStretch,
                int patience = kStretch) {
     double before = descent.objective();

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "poisson/evaluate.hpp"
 #include "poisson/kernels.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::poisson {
@@ -13,13 +15,6 @@ namespace {
 std::size_t stride_for(int rank) {
   const auto lanes = TALLYNET_FOR_ACTIVE_ISA(poisson_lanes());
   return (rank + lanes - 1) / lanes * lanes;
-}
-
-void sum_columns(Factor& factor, std::size_t stride) {
-  factor.column_sums.assign(stride, 0);
-  for (std::size_t at = 0; at < factor.rows.size(); at += stride) {
-    for (std::size_t r = 0; r < stride; ++r) factor.column_sums[r] += factor.rows[at + r];
-  }
 }
 
 }  // namespace
@@ -40,7 +35,7 @@ double State::mass(int component) const {
 void State::normalise(const Layout& layout) {
   std::vector<double> scale(rank);
   for (auto& factor : factors) {
-    sum_columns(factor, stride);
+    factor.column_sums = column_sums(factor.rows, stride);
     const auto& sums = factor.column_sums;
     for (int r = 0; r < rank; ++r) {
       weights[r] *= sums[r];
@@ -54,7 +49,7 @@ void State::normalise(const Layout& layout) {
         entry = std::max(entry * scale[r], scale[r] > 0 ? layout.floor : uniform);
       }
     }
-    sum_columns(factor, stride);
+    factor.column_sums = column_sums(factor.rows, stride);
   }
   const double sum = std::reduce(weights.begin(), weights.end());
   if (!std::isfinite(sum)) throw ModelError("the values of the start are too large to add up");
@@ -108,8 +103,7 @@ std::vector<double> by_slice(const Layout& layout, const State& state, std::size
 }
 
 CpModel model_of(const Layout& layout, const State& state) {
-  std::vector<int> order(state.rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = indices_below(state.rank);
   std::stable_sort(order.begin(), order.end(),
                    [&](int a, int b) { return state.mass(a) > state.mass(b); });
   CpModel model;

@@ -17,7 +17,7 @@ struct Step {
   Rows* boosts = nullptr;  ///< Shaped like the factor; null for no momentum.
 };
 
-/// Holds what the tasks point to. They still lack their range and their outputs.
+/// Makes tasks, and owns the arrays that they point to. The caller adds their range and outputs.
 class ModeTasks {
  public:
   /// `rescaled`: for a factor that an update has already divided by the state's column sums.

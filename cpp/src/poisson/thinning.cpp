@@ -4,6 +4,7 @@
 
 #include "support/context.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/poisson.hpp"
 #include "tensor/cells.hpp"
@@ -22,7 +23,8 @@ double gamma_draw(double shape, Random& random) {
   }
 }
 
-/// How many of `trials` uniform numbers fall below `chance`. Drawing their median settles half.
+/// How many of `trials` uniform numbers fall below `chance`. Their median is drawn first, which
+/// decides half of them at once.
 double binomial_draw(double trials, double chance, Random& random) {
   double below = 0;
   while (trials > 64) {
@@ -59,15 +61,13 @@ std::pair<SparseTensor, SparseTensor> split_counts(const SparseTensor& tensor, d
     const double count = tensor.values()[cell];
     if (count > 0x1p53 || count != static_cast<double>(static_cast<std::int64_t>(count))) {
       throw ModelError("only whole counts up to 2^53 can be split, but nonzero " +
-                       std::to_string(cell) + " is " + std::to_string(count));
+                       std::to_string(cell) + " is " + exact_text(count));
     }
     held[cell] = binomial_draw(count, held_out, random);
     kept[cell] = count - held[cell];
   }
-  const auto columns = columns_of(tensor.indices(), tensor.order());
-  const std::vector<std::int64_t> shape(tensor.shape().begin(), tensor.shape().end());
-  return {SparseTensor(columns, kept.size(), kept, shape, control),
-          SparseTensor(columns, held.size(), held, shape, control)};
+  return {tensor_of(tensor.indices(), kept, tensor.shape(), control),
+          tensor_of(tensor.indices(), held, tensor.shape(), control)};
 }
 
 }  // namespace tallynet

@@ -51,7 +51,7 @@ struct Packing {
     const auto order = bits.size();
     Array<std::uint64_t> items;
     items.reserve(indices.size() / order);
-    for_blocks(indices.size() / order, context, [&](std::size_t begin, std::size_t end) {
+    for_runs(indices.size() / order, context, [&](std::size_t begin, std::size_t end) {
       items.resize(end);
       int left = key_bits;
       for (std::size_t mode = 0; mode < order && left > 0; ++mode) {
@@ -69,7 +69,7 @@ struct Packing {
 
   void unpack(std::span<const std::uint64_t> items, std::int32_t* indices, Context& context) const {
     const auto order = bits.size();
-    for_blocks(items.size(), context, [&](std::size_t begin, std::size_t end) {
+    for_runs(items.size(), context, [&](std::size_t begin, std::size_t end) {
       int shift = key_bits + row_bits;
       for (std::size_t mode = 0; mode < order; ++mode) {
         shift -= bits[mode];
@@ -114,7 +114,7 @@ Array<double> add_in_table(Array<std::uint64_t>& items, std::span<const double> 
 template <class Same>
 Array<double> add_runs(Array<std::uint64_t>& items, std::span<const double> values, int row_bits,
                        const Same& same) {
-  // Fetched in a loop of their own, many of the scattered values are under way at once.
+  // The values are scattered. A loop that only fetches them lets their cache misses overlap.
   Array<double> sums(items.size(), 1);
   for (std::size_t at = 0; at < values.size(); ++at) {
     sums[at] = values[items[at] & low_bits(row_bits)];

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "support/array.hpp"
 #include "support/context.hpp"
 #include "tallynet/tensor.hpp"
-#include "tensor/array.hpp"
 
 namespace tallynet {
 
@@ -21,7 +21,12 @@ struct Cells {
 Cells add_up(Array<std::int32_t> indices, std::span<const double> values,
              std::span<const std::int32_t> shape, Context& context);
 
-/// The columns of rows of `order` indices.
+/// The tensor with these values at these rows of indices. A value of zero leaves its cell out, and
+/// empty `values` stand for ones.
+SparseTensor tensor_of(std::span<const std::int32_t> cells, std::span<const double> values,
+                       std::span<const std::int32_t> shape, const Control& control);
+
+/// Views rows of `order` indices as one column for each mode.
 template <class Index>
 std::vector<IndexColumn> columns_of(std::span<const Index> rows, int order) {
   std::vector<IndexColumn> columns(order);
@@ -32,12 +37,20 @@ std::vector<IndexColumn> columns_of(std::span<const Index> rows, int order) {
 /// Calls body(begin, end) on runs of cells that stay in the cache, so that it can take one mode at
 /// a time in a simple loop.
 template <class Body>
-void for_blocks(std::size_t cells, Context& context, const Body& body) {
+void for_runs(std::size_t cells, Context& context, const Body& body) {
   constexpr std::size_t kBlock = 1024;
   for (std::size_t begin = 0; begin < cells; begin += kBlock) {
     if (begin % (256 * kBlock) == 0) context.poll();
     body(begin, std::min(begin + kBlock, cells));
   }
+}
+
+/// Calls body(begin, end) on runs of `run` items, on all threads.
+template <class Body>
+void parallel_runs(std::size_t items, std::size_t run, Context& context, const Body& body) {
+  context.parallel_for((items + run - 1) / run, [&](std::size_t task, int /*worker*/) {
+    body(task * run, std::min((task + 1) * run, items));
+  });
 }
 
 }  // namespace tallynet

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "tensor/array.hpp"
+#include "support/array.hpp"
+#include "support/text.hpp"
 #include "tensor/radix_sort.hpp"
 
 namespace tallynet {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-/// Spells each number by its length, then its digits, so that keys compare as bytes. The length
-/// starts with a digit, and so keeps a number's place among other characters. At worst, as in
-/// "1a1", it adds a byte for every two, and one more.
+/// Writes a key whose byte order is the natural order. Each number is written as its length and
+/// then its digits, so "a9" gives "a19" and "a10" gives "a210". The length is in digits too, which
+/// keeps a number's place among other characters. A key has at most 3/2 of the name's bytes,
+/// plus 1.
 char* write_key(std::string_view name, char* key) {
   for (std::size_t at = 0; at < name.size();) {
     if (!is_digit(name[at])) {
@@ -33,7 +33,7 @@ char* write_key(std::string_view name, char* key) {
 
 struct Sorter {
   /// Each item ends in a name's position. Sorts by the first few bytes in which keys differ, and
-  /// then each run that ties. What is few or deeply nested is compared in full.
+  /// then each run that ties. A short or deeply nested run is sorted by comparing whole keys.
   void sort(std::span<std::uint64_t> items, int depth) const {
     const auto rows = low_bits(row_bits);
     if (items.size() <= 4 || depth == 8) {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "tensor/array.hpp"
+#include "support/array.hpp"
 
 namespace tallynet {
 namespace {

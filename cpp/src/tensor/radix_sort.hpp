@@ -17,7 +17,7 @@ inline int bits_for(std::uint64_t count) {
 
 inline std::uint64_t low_bits(int count) { return (std::uint64_t{1} << count) - 1; }
 
-/// Sorts items whose lowest `row_bits` bits already rise.
+/// Sorts by the `key_bits` above the lowest `row_bits`. Those low bits must already be in order.
 void radix_sort(std::span<std::uint64_t> items, int row_bits, int key_bits, Context& context);
 
 /// Calls use(run) for each run of several items with one key.

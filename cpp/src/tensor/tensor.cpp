@@ -1,12 +1,11 @@
 #include "tallynet/tensor.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <limits>
 #include <utility>
 
 #include "support/context.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 #include "tensor/cells.hpp"
 #include "tensor/counts.hpp"
@@ -42,9 +41,7 @@ void check_values(std::span<const double> values) {
   const auto bad =
       std::find_if_not(values.begin(), values.end(), [](double value) { return is_count(value); });
   if (bad == values.end()) return;
-  std::array<char, 32> digits{};
-  std::to_chars(digits.data(), digits.data() + digits.size() - 1, *bad);
-  throw ModelError(at_row(bad - values.begin()) + kCountRule + ", but this is " + digits.data());
+  throw ModelError(at_row(bad - values.begin()) + kCountRule + ", but this is " + exact_text(*bad));
 }
 
 [[noreturn]] void refuse_count(std::size_t values, std::size_t rows) {
@@ -73,7 +70,7 @@ Array<std::int32_t> gather_indices(std::span<const IndexColumn> columns, std::si
   sizes.resize(order);
   Array<std::int32_t> indices;
   indices.reserve(cells * order);
-  for_blocks(cells, context, [&](std::size_t begin, std::size_t end) {
+  for_runs(cells, context, [&](std::size_t begin, std::size_t end) {
     indices.resize(end * order);
     for (std::size_t mode = 0; mode < order; ++mode) {
       const auto bound = shape.empty() ? inferred_bound : shape[mode];
@@ -104,6 +101,13 @@ std::vector<IndexColumn> checked_columns(int order, std::span<const std::int64_t
 }
 
 }  // namespace
+
+SparseTensor tensor_of(std::span<const std::int32_t> cells, std::span<const double> values,
+                       std::span<const std::int32_t> shape, const Control& control) {
+  const std::vector<std::int64_t> sizes(shape.begin(), shape.end());
+  return {columns_of(cells, static_cast<int>(shape.size())), cells.size() / shape.size(), values,
+          sizes, control};
+}
 
 SparseTensor::SparseTensor(int order, std::span<const std::int64_t> indices,
                            std::span<const double> values, std::span<const std::int64_t> shape,

@@ -1,3 +1,4 @@
+// Reads the FROSTT text format of sparse tensors.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -6,6 +7,7 @@
 #include <vector>
 
 #include "support/read_double.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/tensor.hpp"
 #include "tensor/cells.hpp"
@@ -18,23 +20,19 @@ bool is_gap(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 /// NumPy and MATLAB write a whole number in a table of floats as 1.000e+00.
 std::optional<std::int64_t> parse_whole(std::string_view word) {
-  double number = 0;
-  const auto [end, error] = read_double(word.data(), word.data() + word.size(), number);
-  const bool whole = error == std::errc() && end == word.data() + word.size() &&
-                     number == std::trunc(number) && std::abs(number) < 0x1p63;
-  return whole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
+  const std::optional<double> number = parse_double(word);
+  if (!number || *number != std::trunc(*number) || std::abs(*number) >= 0x1p63) return std::nullopt;
+  return static_cast<std::int64_t>(*number);
 }
 
-/// Moves past up to 18 digits. Something else must follow them.
+/// Reads up to 18 digits, which cannot overflow. The text must end in a byte that is no digit.
 std::int64_t read_digits(const char*& at) {
   std::int64_t number = 0;
-  for (int left = 18; left > 0 && *at >= '0' && *at <= '9'; --left) {
+  for (int left = 18; left > 0 && is_digit(*at); --left) {
     number = number * 10 + (*at++ - '0');
   }
   return number;
 }
-
-std::string quoted(std::string_view word) { return "'" + std::string(word.substr(0, 40)) + "'"; }
 
 }  // namespace
 
@@ -112,7 +110,7 @@ class TnsReader::Parser {
 
   [[nodiscard]] std::int64_t whole(std::string_view word, const char* what) const {
     const auto number = parse_whole(word);
-    if (!number) fail(quoted(word) + " is not " + what);
+    if (!number) fail(in_quotes(word) + " is not " + what);
     return *number;
   }
 
@@ -141,7 +139,7 @@ class TnsReader::Parser {
 
   void add_index(std::string_view word) {
     const std::int64_t index = whole(word, "an index");
-    if (index < 1) fail("index " + quoted(word) + ": the indices of a .tns file start at 1");
+    if (index < 1) fail("index " + in_quotes(word) + ": the indices of a .tns file start at 1");
     if (index > largest_index_) {
       largest_index_ = index;
       line_of_largest_ = line_;
@@ -152,6 +150,10 @@ class TnsReader::Parser {
   }
 
   void read_line(std::string_view line) {
+    // Taken as gaps, they would turn many cells into one cell of many modes.
+    if (trimmed(line).find('\r') != std::string_view::npos) {
+      fail("lines end in a carriage return alone; end them with a line feed");
+    }
     words_.clear();
     for (std::size_t at = 0; at < line.size() && line[at] != '#';) {
       if (is_gap(line[at])) {
@@ -172,8 +174,9 @@ class TnsReader::Parser {
            std::to_string(order_ + 1));
     }
     for (int mode = 0; mode < order_; ++mode) add_index(words_[mode]);
-    const auto value = parse_count(words_.back());
-    if (!value) fail(kCountRule + (", but this is " + quoted(words_.back())));
+    const auto value = parse_double(words_.back());
+    if (!value || !is_count(*value))
+      fail(kCountRule + (", but this is " + in_quotes(words_.back())));
     cells_.values.push_back(*value);
   }
 

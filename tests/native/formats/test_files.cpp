@@ -100,6 +100,8 @@ TEST_CASE("evidence and tensor files") {
   CHECK(gap(tensor.values(), std::vector<double>{5, 7}) == 0);
   CHECK_THROWS_AS(reader.read("1 2 x 4\n"), FormatError);
 
+  CHECK_THROWS_AS(TnsReader("old.tns").read("1 1 5\r2 2 7\r"), FormatError);
+
   TnsReader with_header("toolbox.tns");
   with_header.read("sptensor\n2\n3 4\n1\n1 2 5\n");
   CHECK(with_header.finish().shape() == std::vector<std::int32_t>{3, 4});

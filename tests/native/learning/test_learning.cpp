@@ -74,3 +74,13 @@ TEST_CASE("a noisy-OR is learned from samples, with gaps or without" *
           Approx(0.8).epsilon(0.05));
   }
 }
+
+TEST_CASE("training data of the wrong size are refused") {
+  const Maximiser step(rain_and_road(), {});
+  const auto too_few = [](const Network&) { return Expectation{{1}}; };
+  const auto enough = [](const Network&) { return Expectation{std::vector<double>(6, 1)}; };
+  CHECK_THROWS_AS((void)step.log_prior(std::vector<double>{1}), ModelError);
+  CHECK_THROWS_AS(fit(step, {1, {}, too_few}), ModelError);
+  CHECK_THROWS_AS(fit(step, {1, {1, 2}, enough}), ModelError);
+  CHECK_THROWS_AS(fit(step, {1, {}, enough, {2}}), ModelError);
+}

@@ -9,6 +9,7 @@
 #include "tallynet/evidence.hpp"
 #include "tallynet/network.hpp"
 #include "tallynet/notes.hpp"
+#include "tallynet/parameters.hpp"
 
 using namespace tallynet;
 using doctest::Approx;
@@ -69,4 +70,50 @@ TEST_CASE("evidence may be a number or an interval") {
   const Finding shallow = in_states(net, 0, states_in(depth, {0, 10}));
   CHECK(infer(net, {shallow})[0][0] == Approx(.625));
   CHECK_THROWS_AS(states_in(depth, {2, 10}), EvidenceError);
+}
+
+TEST_CASE("a whole number in evidence is the name of a state") {
+  Network net;
+  net.add("floor", Table{{.5, .3, .2}}, {"2", "1", "0"});
+  CHECK(observe(net, {{"floor", 0}}).at(0).state == 2);
+  CHECK_THROWS_AS(observe(net, {{"floor", 3}}), EvidenceError);
+}
+
+TEST_CASE("utilities and notes follow their names") {
+  Network net = plant();
+  net.add("cost", Utility{{0, -1}, {"repair"}});
+  net.set_notes("cost", {.label = "Cost"});
+  net.set_notes("siren", {.label = "Siren"});
+  CHECK_THROWS_AS(net.rename({{"cost", "gain"}}), ModelError);
+  CHECK_THROWS_AS(net.rename({{"siren", "gain"}}), ModelError);
+  net.rename({{"cost", "siren"}, {"siren", "cost"}});
+  CHECK(net.notes("siren").label == "Cost");
+  CHECK(net.notes("cost").label == "Siren");
+  const Network before = net;
+  net.remove("gain");
+  CHECK(net.find_utility("gain") == -1);
+  CHECK(net.find_utility("siren") == 0);
+  CHECK(before.find_utility("siren") == 1);
+}
+
+TEST_CASE("a bad index or size is one of the library's own errors") {
+  Network net = plant();
+  CHECK_THROWS_AS((void)net.state(9, "1"), EvidenceError);
+  CHECK_THROWS_AS((void)net.table(-1), ModelError);
+  CHECK_THROWS_AS(net.set_gate(9, nullptr), ModelError);
+  CHECK_THROWS_AS(in_states(net, 0, {0, 3}), EvidenceError);
+  CHECK_THROWS_AS(decision_gate({-1}, 2), ModelError);
+  CHECK_THROWS_AS(net.add("x", Declaration{NoisyMax{}, States(-1)}), ModelError);
+  CHECK_THROWS_AS(net.add("x", Declaration{Decision{}, States(2'000'000'000)}), TooLarge);
+  const Gradient blank{0, std::vector<FactorGradient>(4)};
+  CHECK_THROWS_AS(parameter_gradients(net, blank, net.index("siren")), ModelError);
+}
+
+TEST_CASE("an arc that would give a wide Count a huge output is refused") {
+  Network net;
+  std::vector<std::string> parts(12'000);
+  for (std::size_t i = 0; i < parts.size(); ++i) net.add(parts[i] = std::to_string(i), Bernoulli{});
+  net.add("spare", Bernoulli{});
+  net.add("failed", Count{parts});
+  CHECK_THROWS_AS(net.add_arc("spare", "failed"), TooLarge);
 }

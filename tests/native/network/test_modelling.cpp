@@ -184,3 +184,25 @@ TEST_CASE("a state comes back from below the least double") {
   CHECK(chain.filter({{2}, seen.size(), seen}).probabilities[0].back() == Approx(0.99));
   CHECK(chain.smooth({{2}, seen.size(), seen}).probabilities[0][2 * 399 + 1] == Approx(0.99));
 }
+
+TEST_CASE("a fair bet ties with no bet, so the first choice wins") {
+  for (int tenths = 1; tenths < 10; ++tenths) {
+    for (const double stake : {1, 7, 13}) {
+      Network net;
+      net.add("lose", Bernoulli{tenths / 10.0});
+      net.add("bet", Decision{});
+      net.add("gain", Utility{{0, stake * tenths, 0, stake * (tenths - 10)}, {"lose", "bet"}});
+      CHECK(decide(net).policies.at(0).choices == std::vector{0});
+    }
+  }
+}
+
+TEST_CASE("an unrolled network has each step's utilities") {
+  Network step;
+  step.add("up before", Bernoulli{1});
+  step.add("up", Table{{1, 0, 0.5, 0.5}, {"up before"}});
+  step.add("income", Utility{{0, 0, 1, 8}, {"up before", "up"}});
+  const Network whole = Dynamic(step, {{0, 1}}).unroll(3).network;
+  CHECK(whole.utilities().back().name == "income[2]");
+  CHECK(expected_utilities(whole).at(0) == Approx(4.5 * (1 + 0.5 + 0.25)));
+}

@@ -83,4 +83,15 @@ TEST_CASE("shards give the fit of their sum") {
   CHECK(gap(cp_apr(margins, ask, options).history, whole.history) < 1e-9);
 }
 
+TEST_CASE("an index past the model, and margins that disagree, are refused") {
+  CHECK_THROWS_AS(score_events(product(), std::vector<std::int32_t>{0, 3}), ModelError);
+  const PoissonShard shard(matrix(2, {1, 2, 3, 4}));
+  std::vector margins{shard.margins()};
+  margins[0].nonzeros[1] = {0, 0};
+  const auto ask = [&](const CpModel& model, int mode) {
+    return std::vector{shard.sums(model, mode)};
+  };
+  CHECK_THROWS_AS(cp_apr(margins, ask, {.rank = 1}), ModelError);
+}
+
 TEST_SUITE_END();

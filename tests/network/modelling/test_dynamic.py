@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -178,3 +179,15 @@ def test_a_row_of_units_or_totals_is_no_step(rows, place, tmp_path):
     (tmp_path / "log.csv").write_text("day,umbrella\n" + rows.format(days))
     with pytest.raises(tn.ModelError, match=f"row {place} of the steps has no finding"):
         weather().filter(tmp_path / "log.csv")
+
+
+def test_a_tracker_that_threads_share_refuses_an_overlap_and_loses_no_step():
+    chain = weather(stay=0.999)
+    tracker = chain.track()
+    with ThreadPoolExecutor(4) as pool:
+        faults = [task.exception() for task in [pool.submit(tracker.update) for _ in range(20)]]
+    assert all("another update" in str(fault) for fault in faults if fault)
+    alone = chain.track()
+    for _ in range(faults.count(None)):
+        alone.update()
+    assert_allclose(tracker.update()["rain"], alone.update()["rain"], 1e-12)

@@ -271,3 +271,7 @@ def test_parts_run_in_other_processes():
         grid.check(executor=pool, progress=lambda *report: reports.append(report))
     stage, done, total = reports[-1]
     assert_array_equal([stage == "parts", done == total, total > 1], True)
+
+
+def test_a_set_of_variables_takes_the_networks_order(plant):
+    assert plant.joint(set(plant)).variables == plant.variables

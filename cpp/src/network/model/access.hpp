@@ -8,8 +8,8 @@
 
 namespace tallynet {
 
-/// Something that was worked out from a model and lives with it, such as its plans. It is told of
-/// a change to numbers alone, and destroyed by any other change.
+/// A cache that is kept with a model, such as its plans. When only numbers change, the cache is
+/// told and stays. Any other edit destroys it.
 class Derived {
  public:
   virtual ~Derived() = default;
@@ -20,7 +20,8 @@ class Derived {
 struct ModelAccess {
   /// Null until something is attached.
   static Derived* derived(const Model& model);
-  /// Returns what the model then holds, which is another thread's if that one came first.
+  /// Returns the cache that the model now holds: this one, unless another thread attached one
+  /// first.
   static Derived* attach(const Model& model, std::unique_ptr<Derived> derived);
   static void set_factor(Model& model, int index, Factor factor) {
     model.set_factor(index, std::move(factor));

@@ -48,6 +48,12 @@ struct Arc {
   }
 };
 
+void check_table_size(double entries, const Arc& arc) {
+  if (entries <= kMostTableEntries) return;
+  refuse_size("with the " + arc.text() + " the table needs", entries, "entries", kMostTableEntries,
+              {arc.child});
+}
+
 std::vector<double> identity(std::size_t size) {
   std::vector<double> rows(size * size);
   for (std::size_t row = 0; row < size; ++row) rows[row * size + row] = 1;
@@ -56,12 +62,7 @@ std::vector<double> identity(std::size_t size) {
 
 std::vector<double> with_rows_repeated(const std::vector<double>& values, const Arc& arc) {
   const std::size_t copies = arc.states(arc.parent);
-  const double entries = static_cast<double>(values.size()) * static_cast<double>(copies);
-  if (entries > kMostTableEntries) {
-    throw TooLarge("with the " + arc.text() + " the table needs " + number_text(entries) +
-                       " entries; the limit is " + number_text(kMostTableEntries),
-                   entries * sizeof(double), kMostTableEntries * sizeof(double), {arc.child});
-  }
+  check_table_size(static_cast<double>(values.size()) * static_cast<double>(copies), arc);
   std::vector<double> repeated(values.size() * copies);
   const std::size_t width = arc.width();
   for (std::size_t row = 0; row * width < repeated.size(); ++row) {
@@ -113,6 +114,8 @@ void append_parent(Kind& kind, const Parent& parent, const Arc& arc) {
     if constexpr (kIsOneOf<Kind, Count>) {
       // The node keeps its states, so the new greatest total shares the last row.
       std::vector<double>& output = kind.output;
+      const auto width = static_cast<double>(arc.width());
+      if (output.empty()) check_table_size((width + 1) * width, arc);
       if (output.empty()) output = identity(arc.width());
       output.resize(output.size() + arc.width());
       std::copy_n(output.end() - 2 * arc.width(), arc.width(), output.end() - arc.width());
@@ -120,7 +123,7 @@ void append_parent(Kind& kind, const Parent& parent, const Arc& arc) {
   }
 }
 
-/// Drops from an output the rows of the totals that only the parent could bring about.
+/// Drops the rows of an output whose totals cannot be reached without the parent.
 void shorten_output(std::vector<double>& output, const Arc& arc) {
   if (output.empty()) return;
   const Contribution& input = *arc.network.factors()[arc.variable].gate->inputs[arc.position()];

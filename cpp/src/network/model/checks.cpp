@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "network/model/gate_table.hpp"
 #include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 
@@ -22,8 +23,9 @@ constexpr double kRounding = 1e-14;
 constexpr double kMostGateRowError = 1e-10;
 constexpr double kGreatestTotal = 1 << 30;
 
-/// Whether no entry has its sign set or the greatest exponent, in a loop that vectorises.
-bool plainly_sound(std::span<const double> values) {
+/// Tests the bits, so that the loop vectorises: adding 1 to the exponent of an infinity or a NaN
+/// carries into the sign bit.
+bool all_finite_and_unsigned(std::span<const double> values) {
   std::uint64_t faults = 0;
   for (const double value : values) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
@@ -113,9 +115,7 @@ void check_variable(const Variable& variable) {
   if (name.empty()) throw ModelError("a variable's name must not be empty");
   if (states.size() < 1) throw ModelError(in_quotes(name) + " needs at least one state");
   if (states.size() > kMostStates) {
-    throw TooLarge(in_quotes(name) + " has " + std::to_string(states.size()) +
-                       " states; the limit is " + std::to_string(kMostStates),
-                   states.size(), kMostStates, {name});
+    refuse_size(in_quotes(name) + " has", states.size(), "states", kMostStates, {name});
   }
   if (states.numbered()) return;
   if (states.find("") >= 0) throw ModelError(in_quotes(name) + " has a state with an empty name");
@@ -153,7 +153,7 @@ std::string entries_fault(std::span<const double> values, double expected) {
     return "has " + std::to_string(values.size()) + " entries where its shape needs " +
            number_text(expected);
   }
-  if (plainly_sound(values)) return {};
+  if (all_finite_and_unsigned(values)) return {};
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i] >= 0 && values[i] <= std::numeric_limits<double>::max()) continue;
     const std::string where = " at position " + std::to_string(i);
@@ -162,12 +162,6 @@ std::string entries_fault(std::span<const double> values, double expected) {
     return "has a negative entry, " + number_text(values[i]) + "," + where;
   }
   return {};
-}
-
-double joint_states(std::span<const int> scope, const std::vector<Variable>& variables) {
-  double product = 1;
-  for (const int variable : scope) product *= variables[variable].states.size();
-  return product;
 }
 
 RowSums normalise_rows(std::span<double> values, std::size_t width, Rows rows) {
@@ -189,10 +183,9 @@ RowSums normalise_rows(std::span<double> values, std::size_t width, Rows rows) {
 }
 
 void clear_negative_rounding(std::span<double> values) {
-  constexpr double kSinglePrecision = 1e-6;
-  if (plainly_sound(values)) return;
+  if (all_finite_and_unsigned(values)) return;
   for (double& value : values) {
-    if (value <= 0 && value >= -kSinglePrecision) value = 0;
+    if (value <= 0 && value >= -kSinglePrecisionNoise) value = 0;
   }
 }
 
@@ -225,7 +218,6 @@ void check_gate(const Gate& gate, const Variable& node, std::span<const int> par
   fault = output_fault(gate, node.states.size());
   if (!fault.empty()) refuse("the output " + fault);
 
-  double greatest = gate.leak.amounts.back();
   for (std::size_t i = 0; i < parents.size(); ++i) {
     const auto& [name, states] = variables[parents[i]];
     const Contribution* const input = gate.inputs[i].get();
@@ -236,10 +228,8 @@ void check_gate(const Gate& gate, const Variable& node, std::span<const int> par
       fault = contribution_fault(*input, states.size());
     }
     if (!fault.empty()) refuse("the input from " + in_quotes(name) + " " + fault);
-    const double most = input->amounts.back();
-    greatest = gate.combine == Combine::Sum ? greatest + most : std::max(greatest, most);
   }
-  if (greatest > kGreatestTotal) {
+  if (const double greatest = greatest_total(gate); greatest > kGreatestTotal) {
     throw TooLarge("the total of " + in_quotes(node.name) + " can reach " + number_text(greatest) +
                        "; the limit is " + number_text(kGreatestTotal),
                    greatest, kGreatestTotal, {node.name});

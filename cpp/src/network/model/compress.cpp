@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "network/model/detect_gate.hpp"
-#include "network/model/messages.hpp"
+#include "network/model/scope.hpp"
 #include "support/context.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -17,8 +18,8 @@ struct Replacement {
   double row_distance = 0;  ///< The greatest total variation distance between two rows.
 };
 
-/// Declares a two-state noisy-MAX a NoisyOr, if it rises to the true state and each parent acts in
-/// just one of its states.
+/// Marks a two-state noisy-MAX as a NoisyOr, if its higher state is the one that is on and each
+/// parent has an effect in just one of its states.
 std::shared_ptr<const Gate> as_noisy_or(std::shared_ptr<const Gate> found, const States& states) {
   const int on = states.on_state() == 0 ? 0 : 1;
   if (found->kind != GateKind::NoisyMax || states.size() != 2 || found->state_of_total[1] != on) {
@@ -42,11 +43,8 @@ std::shared_ptr<const Gate> as_noisy_or(std::shared_ptr<const Gate> found, const
 Replacement replace(const Network& network, std::size_t variable, double tolerance) {
   const Factor& factor = network.factors()[variable];
   if (factor.gate) return {};
-  std::vector<int> sizes;
-  sizes.reserve(factor.scope.size());
-  for (const int member : factor.scope) sizes.push_back(network.variables()[member].states.size());
-  const int states = sizes.back();
-  sizes.pop_back();
+  const std::vector<int> sizes = sizes_of(parents_of(factor), network.variables());
+  const int states = network.variables()[variable].states.size();
   const auto gate = detect_gate({factor.values, sizes, states}, {1e-12, tolerance});
   if (!gate) return {};
 

@@ -53,7 +53,9 @@ struct Model::Data {
   std::shared_ptr<VariableList> variable_list;
   std::vector<Factor> factors;
   std::vector<UtilityTable> utilities;
-  /// For a hash of a gate's address, a factor that may hold that gate, which is then known sound.
+  std::map<std::string, int, std::less<>> utility_numbers;  ///< By name.
+  /// A small hash table from a gate's address to a factor that uses it, so that a gate that many
+  /// nodes share is checked only once. An entry may be out of date.
   std::array<int, 64> gate_users{};
   mutable std::atomic<Derived*> derived = nullptr;  ///< Owned.
 
@@ -63,6 +65,8 @@ struct Model::Data {
   VariableList& edit_variables();
   /// Makes room for this many variables in all.
   void reserve(std::size_t count);
+  /// Rebuilds `utility_numbers`, after a utility is removed or renamed.
+  void number_utilities();
 };
 
 struct Model::NoteBook {

@@ -7,11 +7,12 @@
 #include <optional>
 
 #include "network/model/detect_gate.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet {
 namespace {
 
-/// Past this many kinds of state, a parent's states are all taken to differ.
+/// Once a parent has this many distinct states, its further states are taken to be distinct too.
 constexpr std::size_t kMostCompared = 16;
 
 /// Axes: the joint state of the parents not yet merged, the total, and the node's state.
@@ -51,8 +52,7 @@ class CountSearch {
     Gate gate{GateKind::Sum, Combine::Sum};
     for (const std::vector<int>& amount_of : amounts_) {
       const std::size_t width = std::ranges::max(amount_of) + 1;
-      Contribution input{std::vector<int>(width), std::vector<double>(amount_of.size() * width)};
-      std::iota(input.amounts.begin(), input.amounts.end(), 0);
+      Contribution input{indices_below(width), std::vector<double>(amount_of.size() * width)};
       for (std::size_t state = 0; state < amount_of.size(); ++state) {
         input.probabilities[state * width + amount_of[state]] = 1;
       }
@@ -144,8 +144,9 @@ std::optional<Gate> search(const DenseTable& table, Tolerance tolerance) {
   return counts.gate();
 }
 
-/// The first rows, where only the last two parents vary, are a function of a count too. Unless
-/// they show a parent's states all to differ, they may number them otherwise, and prove nothing.
+/// A quick test on the first rows, where only the last two parents vary: they must be a function of
+/// a count too. A failure counts only if these rows tell all of each parent's states apart, since
+/// otherwise the whole table might give the states other amounts.
 bool first_rows_refute(const DenseTable& table, Tolerance tolerance) {
   const std::span<const int> sizes = table.parent_states.last(2);
   const std::size_t count = static_cast<std::size_t>(sizes[0]) * sizes[1] * table.states;

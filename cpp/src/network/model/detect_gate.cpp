@@ -9,10 +9,4 @@ std::shared_ptr<const Gate> detect_gate(const DenseTable& table, Tolerance toler
   return gate ? gate : detect_count(table, tolerance);
 }
 
-std::shared_ptr<const Gate> detect_gate(std::span<const double> table,
-                                        std::span<const int> parent_states, int states,
-                                        double tolerance) {
-  return detect_gate({table, parent_states, states}, {tolerance, 0});
-}
-
 }  // namespace tallynet

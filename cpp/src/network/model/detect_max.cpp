@@ -1,12 +1,13 @@
 // Noisy-MAX in a dense table.
 //
-// P(the lowest state | parents) is then a product with a factor for each parent, greatest where
-// every parent is at rest. That row is the leak, and the rows one parent away from it give the
-// links.
+// In a noisy-MAX, P(the lowest state | parents) is a product with a factor for each parent. It is
+// greatest where every parent is "at rest", in a state that has no effect. That row is the leak,
+// and the rows that differ from it in one parent give the links.
 #include <algorithm>
 #include <numeric>
 
 #include "network/model/detect_gate.hpp"
+#include "support/indices.hpp"
 #include "support/random.hpp"
 
 namespace tallynet {
@@ -29,8 +30,7 @@ class MaxSearch {
 
   std::shared_ptr<const Gate> with_lowest(int lowest) {
     if (!find_rest(lowest) || !is_product(lowest)) return nullptr;
-    std::vector<int> order(table_.states);
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<int> order = indices_below(table_.states);
     if (table_.states > kMostPermuted) {
       if (lowest > 0) std::ranges::reverse(order);
       return fit(order);
@@ -61,8 +61,8 @@ class MaxSearch {
            entries[lowest];
   }
 
-  /// Climbs from any row that allows the lowest state. Rounding can hide a slope far from the top,
-  /// so it climbs twice.
+  /// Finds the row where the lowest state is likeliest, by changing one parent at a time. Far from
+  /// that row rounding can hide a difference, so each parent is tried twice.
   bool find_rest(int lowest) {
     std::size_t start = 0;
     while (table_.entries[start + lowest] == 0) {
@@ -88,7 +88,7 @@ class MaxSearch {
     return true;
   }
 
-  /// A necessary condition, tried on a few rows.
+  /// Whether P(the lowest state) is a product in a few random rows. Most tables fail this at once.
   [[nodiscard]] bool is_product(int lowest) const {
     const double slack = 2.0 * static_cast<double>(axes_.size() + 1);
     const Tolerance loose{slack * (tolerance_.relative + kRounding),
@@ -129,8 +129,7 @@ class MaxSearch {
   [[nodiscard]] std::shared_ptr<const Gate> fit(const std::vector<int>& order) const {
     Gate gate{GateKind::NoisyMax, Combine::Max};
     gate.state_of_total = order;
-    gate.leak = {std::vector<int>(order.size()), {}};
-    std::iota(gate.leak.amounts.begin(), gate.leak.amounts.end(), 0);
+    gate.leak = {indices_below(order.size()), {}};
     const double sum = std::accumulate(rest_, rest_ + table_.states, 0.0);
     for (const int state : order) gate.leak.probabilities.push_back(rest_[state] / sum);
     for (const Axis& axis : axes_) {

@@ -1,5 +1,6 @@
 // Reading a node back, replacing, removing and renaming. Every check comes before any change.
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -28,7 +29,7 @@ void refuse_if_needed(const Network& network, int variable, const std::string& c
                    remedy);
 }
 
-/// Gives a declaration the old node's states and `on`, where it leaves them unsaid.
+/// A declaration that gives no states, or no `on`, takes those of the node that it replaces.
 void inherit(Declaration& declaration, const States& old) {
   std::optional<States>& states = declaration.states;
   if (!states && (!states_are_totals(declaration.kind) || whole_numbers(old).empty())) states = old;
@@ -102,8 +103,9 @@ void Network::replace(std::string_view name, Declaration declaration) {
 void Network::remove(std::string_view name) {
   if (const int utility = find_utility(name); utility >= 0) {
     set_notes(name, {});
-    std::vector<UtilityTable>& all = edit().utilities;
-    all.erase(all.begin() + utility);
+    Data& own = edit();
+    own.utilities.erase(own.utilities.begin() + utility);
+    own.number_utilities();
     return;
   }
   const int variable = variable_to_edit(*this, name);
@@ -131,24 +133,33 @@ void Network::rename(const Renaming& names) {
     if (find_utility(old) < 0) variable_to_edit(*this, old);
   }
   std::vector<Variable> declared = variables();
-  for (Variable& variable : declared) variable.name = renamed(variable.name);
-  auto list = std::make_shared<VariableList>(declared);
-  // Listing the utilities beside the variables checks that all names still differ.
-  for (const UtilityTable& utility : utilities())
-    declared.push_back({renamed(utility.name), States()});
-  if (!utilities().empty()) std::ignore = VariableList(std::move(declared));
+  for (const auto& [old, fresh] : names) {
+    if (const int variable = find(old); variable >= 0) declared[variable].name = fresh;
+  }
+  auto list = std::make_shared<VariableList>(std::move(declared));
+  std::set<std::string> utility_names;
+  for (const UtilityTable& utility : utilities()) {
+    const std::string name = renamed(utility.name);
+    std::ignore = list->admit({name, States()});
+    if (!utility_names.insert(name).second)
+      throw ModelError("there is already a utility named " + in_quotes(name));
+  }
 
-  NoteBook book;
-  for (auto& [name, notes] : edit_notes().by_name) {
+  auto& book = edit_notes().by_name;
+  for (auto& [name, notes] : book) {
     for (auto& [key, value] : notes.properties) {
       if (key == "previous") value = renamed(value);
     }
-    book.by_name.emplace(renamed(name), std::move(notes));
   }
-  edit_notes() = std::move(book);
+  NoteBook moved;  // All old names leave before a new one enters, since two may be swapped.
+  for (const auto& [old, fresh] : names) {
+    if (auto entry = book.extract(old)) moved.by_name.emplace(fresh, std::move(entry.mapped()));
+  }
+  book.merge(moved.by_name);
   Data& own = edit();
   own.variable_list = std::move(list);
   for (UtilityTable& utility : own.utilities) utility.name = renamed(utility.name);
+  own.number_utilities();
 }
 
 void Network::rename_states(std::string_view name, const Renaming& names) {

@@ -1,6 +1,7 @@
 #include "tallynet/evidence.hpp"
 
 #include "network/model/messages.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -17,11 +18,13 @@ Evidence observe(const Model& model, const std::vector<Observation>& observation
 }
 
 Finding in_states(const Model& model, int variable, const std::vector<int>& states) {
-  const auto& [name, all] = model.variables().at(variable);
+  check_index<EvidenceError>("variable", variable, model.variables().size());
+  const auto& [name, all] = model.variables()[variable];
   if (states.empty()) throw EvidenceError("the set of states for " + in_quotes(name) + " is empty");
+  for (const int state : states) check_index<EvidenceError>("state", state, all.size());
   if (states.size() == 1) return {variable, states[0], {}};
   std::vector<double> weights(all.size());
-  for (const int state : states) weights.at(state) = 1;
+  for (const int state : states) weights[state] = 1;
   return {variable, -1, weights};
 }
 

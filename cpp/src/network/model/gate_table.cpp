@@ -4,8 +4,9 @@
 #include <cmath>
 #include <string>
 
-#include "network/model/messages.hpp"
+#include "network/model/scope.hpp"
 #include "network/model/strided.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -56,7 +57,7 @@ std::size_t entries_within(double most_entries, std::span<const int> parent_stat
       std::isinf(entries) ? "1e+" + number_text(std::floor(digits)) : number_text(entries);
   throw TooLarge("a gate with " + std::to_string(parent_states.size()) + " parents needs " + size +
                      " entries as a table; the limit is " + number_text(most_entries),
-                 entries * sizeof(double), most_entries * sizeof(double));
+                 entries, most_entries);
 }
 
 /// Calls take(row) for each row of the gate's table in order, while it returns true.
@@ -86,16 +87,22 @@ bool each_row(const Gate& gate, std::span<const int> parent_states, int states, 
       for (int state = 0; state < states; ++state) row[state] += probability * output[state];
     }
     if (!take(row)) return false;
-    for (changed = parents; changed > 0; --changed) {
-      if (++digits[changed - 1] < parent_states[changed - 1]) break;
-      digits[changed - 1] = 0;
-    }
-    if (changed == 0) return true;
-    --changed;
+    const std::size_t wrapped = next_joint_state(digits, parent_states);
+    if (wrapped == parents) return true;
+    changed = parents - 1 - wrapped;
   }
 }
 
 }  // namespace
+
+double greatest_total(const Gate& gate) {
+  double greatest = gate.leak.amounts.back();
+  for (const auto& input : gate.inputs) {
+    const double most = input->amounts.back();
+    greatest = gate.combine == Combine::Sum ? greatest + most : std::max(greatest, most);
+  }
+  return greatest;
+}
 
 std::vector<double> expand_gate(const Gate& gate, std::span<const int> parent_states, int states,
                                 double most_entries) {

@@ -1,22 +1,17 @@
 #include "tallynet/intervals.hpp"
 
 #include <cmath>
-#include <memory>
 
-#include "support/read_double.hpp"
+#include "support/text.hpp"
 
 namespace tallynet {
 namespace {
 
 std::optional<double> parse_number(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
+  text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const char* const end = std::to_address(text.end());
-  const auto [stop, fault] = read_double(std::to_address(text.begin()), end, number);
-  if (fault != std::errc() || stop != end || std::isnan(number)) return std::nullopt;
-  return number;
+  const std::optional<double> number = parse_double(text);
+  return number && !std::isnan(*number) ? number : std::nullopt;
 }
 
 /// Whether `a` starts no later than `b` ends.

@@ -1,5 +1,6 @@
-// A gate is read as the kind that it is marked with. Gates also come from files and from
-// `compress`, so each reading is lowered again, and counts only if that gives the same gate.
+// A gate is read back as the kind of node that it is marked with. A gate from a file or from
+// `compress` may not be what its mark says. So the result is lowered again, and is used only if
+// that gives the same gate.
 #include "network/model/lift.hpp"
 
 #include <algorithm>
@@ -40,14 +41,7 @@ int state_at(const Gate& gate, std::size_t total) {
   return gate.state_of_total[std::min(total, gate.state_of_total.size() - 1)];
 }
 
-int count_totals(const Gate& gate) {
-  int greatest = gate.leak.amounts.back();
-  for (const auto& input : gate.inputs) {
-    const int most = input->amounts.back();
-    greatest = gate.combine == Combine::Sum ? greatest + most : std::max(greatest, most);
-  }
-  return greatest + 1;
-}
+int count_totals(const Gate& gate) { return static_cast<int>(greatest_total(gate)) + 1; }
 
 bool same_input(const Contribution& a, const Contribution& b) {
   for (int state = 0; state < a.states(); ++state) {
@@ -61,7 +55,7 @@ bool same_input(const Contribution& a, const Contribution& b) {
   return a.shift == b.shift;
 }
 
-/// An output table is left out, since `again` has one only if it was copied from `gate`.
+/// Output tables are not compared, since `again` has one only as a copy of that of `gate`.
 bool same_gate(const Gate& gate, const Gate& again) {
   const auto same = [](const auto& a, const auto& b) { return same_input(*a, *b); };
   if (gate.combine != again.combine || !same_input(gate.leak, again.leak) ||
@@ -114,7 +108,7 @@ std::vector<double> noise_of(const Contribution& input, const std::vector<int>& 
   return noise;
 }
 
-/// The weight that makes `values` of `units`, if there is one.
+/// The whole number w for which `values` is w times `units`, if there is one.
 std::optional<int> weight_of(const std::vector<int>& values, const std::vector<int>& units) {
   if (units.empty()) return std::nullopt;
   std::int64_t weight = 0;
@@ -125,24 +119,17 @@ std::optional<int> weight_of(const std::vector<int>& values, const std::vector<i
   return std::ranges::equal(values, units, fits) ? std::optional<int>(weight) : std::nullopt;
 }
 
-std::vector<std::string> names_of(const Model& model, std::span<const int> variables) {
-  std::vector<std::string> names;
-  names.reserve(variables.size());
-  for (const int variable : variables) names.push_back(model.variables()[variable].name);
-  return names;
-}
-
 class GateReader {
  public:
   GateReader(const Model& model, int variable)
       : model_(model),
-        parents_(parents_of(model.factors()[variable])),
+        parents_(parents_of(model, variable)),
         gate_(*model.factors()[variable].gate),
         states_(model.variables()[variable].states.size()),
         totals_(count_totals(gate_)) {}
 
   [[nodiscard]] std::optional<NodeKind> read() const {
-    if (gate_.kind == GateKind::Decision) return Decision{names_of(model_, parents_)};
+    if (gate_.kind == GateKind::Decision) return Decision{names_of(parents_, model_.variables())};
     if (totals_ > kMostStates) return std::nullopt;
     if (gate_.kind == GateKind::Sum) return sum();
     if (gate_.kind == GateKind::Count) {
@@ -313,11 +300,11 @@ bool declares(const Declaration& declaration, const Model& model, int variable) 
 }  // namespace
 
 Table lift_table(const Model& model, int variable) {
-  return {model.table(variable), names_of(model, parents_of(model.factors()[variable]))};
+  return {model.table(variable), names_of(parents_of(model, variable), model.variables())};
 }
 
 Utility lift(const Model& model, const UtilityTable& utility) {
-  return {utility.values, names_of(model, utility.parents)};
+  return {utility.values, names_of(utility.parents, model.variables())};
 }
 
 Declaration lift(const Model& model, int variable) {
@@ -337,7 +324,7 @@ Declaration lift(const Model& model, int variable) {
     const GateReader reader(model, variable);
     if (std::optional<NodeKind> kind = reader.read()) {
       Declaration declaration = declared_as(std::move(*kind), on < 0 ? reader.on_state() : on);
-      // Totals that name themselves are left unsaid, so that they can change with the weights.
+      // States that are just the totals are left out, so that they follow a change of the weights.
       if (declaration.states && states_are_totals(declaration.kind)) {
         Declaration unnamed{declaration.kind, std::nullopt, declaration.on};
         if (declares(unnamed, model, variable)) return unnamed;

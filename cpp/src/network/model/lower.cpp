@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "network/model/checks.hpp"
 #include "network/model/messages.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -17,7 +17,11 @@ NodeDraft::NodeDraft(const Model& model, std::string name, const std::optional<S
     : node{std::move(name), states.value_or(States())},
       model_(model),
       has_states_(states.has_value()),
-      on_(std::move(on)) {}
+      on_(std::move(on)) {
+  // Some kinds allocate by the number of states, before the network checks the node.
+  if (node.states.size() < 1 || node.states.size() > kMostStates)
+    check_variable({node.name, node.states});
+}
 
 void NodeDraft::refuse(const std::string& fault) const {
   throw ModelError("node " + in_quotes(node.name) + ": " + fault);
@@ -185,9 +189,7 @@ void lower_graded(NodeDraft& draft, GateKind kind, std::vector<GradedLink> links
   const auto proposals = [&](std::vector<double> table, int rows, const std::string& what) {
     width = draft.check_rows(table, rows, width, what);
     if (kind == GateKind::NoisyMin) reverse_rows(table, width);
-    Contribution input{std::vector<int>(width), std::move(table)};
-    std::iota(input.amounts.begin(), input.amounts.end(), 0);
-    return input;
+    return Contribution{indices_below(width), std::move(table)};
   };
   Gate gate{kind, Combine::Max};
   for (auto& [parent, table] : links) {
@@ -224,7 +226,7 @@ void lower_kind(NodeDraft& draft, const Decision& kind) {
   draft.node.gate = decision_gate(sizes, draft.node.states.size());
 }
 
-/// The values wait in the table of the draft.
+/// Leaves the values in the draft's table, from which `lower_utility` takes them.
 void lower_kind(NodeDraft& draft, Utility kind) {
   double entries = 1;
   for (const std::string& parent : kind.parents) entries *= draft.add_parent(parent).states.size();
@@ -241,8 +243,10 @@ void lower_kind(NodeDraft& draft, Utility kind) {
 }  // namespace
 
 std::shared_ptr<const Gate> decision_gate(const std::vector<int>& parent_states, int states) {
+  check_range("the number of choices", states, 1, kMostStates);
   Gate gate{GateKind::Decision};
   for (const int size : parent_states) {
+    check_range("a parent's number of states", size, 1, kMostStates);
     gate.inputs.push_back(
         std::make_shared<const Contribution>(Contribution{{0}, {}, -1, std::vector<int>(size)}));
   }

@@ -17,7 +17,7 @@ UtilityTable lower_utility(const Model& model, std::string name, Declaration dec
 /// Whether this is a Count or a Sum that has a state for each total.
 bool states_are_totals(const NodeKind& kind);
 
-/// A node in the making, with the steps that the kinds share. Every fault names the node.
+/// A node that is being lowered, with the steps that all kinds share. Its errors name the node.
 class NodeDraft {
  public:
   NodeDraft(const Model& model, std::string name, const std::optional<States>& states,
@@ -62,8 +62,8 @@ void lower_kind(NodeDraft& draft, Sum kind);
 /// The states' names as whole numbers, or nothing if one is not.
 std::vector<int> whole_numbers(const States& states);
 
-/// What a Sum's weight multiplies in each state of a parent, which counts in the state `counted` if
-/// that is not -1. Nothing, if the states do not tell.
+/// The value of each state of a Sum's parent, before its weight (see Term). `counted` is the state
+/// named beside the parent, or -1. Empty if the states have no values.
 std::vector<int> unit_values(const States& states, int counted);
 
 /// Links that always fire, which make a noisy gate a plain one.
@@ -74,7 +74,8 @@ void reverse_rows(std::vector<double>& rows, int width);
 /// P(amount 0) and P(amount 1). Both are given, so that neither is lost to 1 - x.
 using Chances = std::array<double, 2>;
 
-/// Adds an input with amounts 0 and 1 to a gate. Neighbours that are alike share one.
+/// Adds an input with amounts 0 and 1 to a gate. If it equals the last input, the two share their
+/// memory.
 void add_binary_input(Gate& gate, int states, int counted, Chances if_counted, Chances otherwise);
 
 }  // namespace tallynet

@@ -1,15 +1,14 @@
 // The kinds whose gates add.
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <functional>
-#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "network/model/gate_table.hpp"
 #include "network/model/lower.hpp"
 #include "network/model/messages.hpp"
-#include "tallynet/errors.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet {
 namespace {
@@ -25,8 +24,7 @@ constexpr std::size_t kMostEntriesOfCertainInput = 256;
 int set_leak(const NodeDraft& draft, Gate& gate, std::vector<double> leak) {
   if (leak.empty()) return 0;
   const int width = draft.check_rows(leak, 1, 0, "the leak");
-  gate.leak = {std::vector<int>(width), std::move(leak)};
-  std::iota(gate.leak.amounts.begin(), gate.leak.amounts.end(), 0);
+  gate.leak = {indices_below(width), std::move(leak)};
   return width - 1;
 }
 
@@ -47,8 +45,7 @@ void set_output(NodeDraft& draft, Gate& gate, int totals, std::vector<double> ou
   if (output.empty()) {
     draft.set_states(totals);
     check_states_rise(draft);
-    gate.state_of_total.resize(totals);
-    std::iota(gate.state_of_total.begin(), gate.state_of_total.end(), 0);
+    gate.state_of_total = indices_below(totals);
   } else {
     draft.set_states(draft.check_rows(output, totals, draft.named_states(), "the output"));
     gate.output_table = std::move(output);
@@ -110,18 +107,16 @@ std::vector<int> state_values(const NodeDraft& draft, const Term& term, const Va
 
 void check_totals(const NodeDraft& draft, double totals) {
   if (totals <= kMostStates) return;
-  throw TooLarge("node " + in_quotes(draft.node.name) + ": its sum spans " + number_text(totals) +
-                     " totals or more; the limit is " + std::to_string(kMostStates),
-                 totals, kMostStates, {draft.node.name});
+  refuse_size("node " + in_quotes(draft.node.name) + ": its sum spans", totals, "totals or more",
+              kMostStates, {draft.node.name});
 }
 
 void check_input_size(const NodeDraft& draft, const Variable& parent, std::size_t amounts) {
   const double entries = static_cast<double>(amounts) * parent.states.size();
   if (entries <= kMostTableEntries) return;
-  throw TooLarge("node " + in_quotes(draft.node.name) + ": the input from " +
-                     in_quotes(parent.name) + " needs " + number_text(entries) +
-                     " entries; the limit is " + number_text(kMostTableEntries),
-                 entries * sizeof(double), kMostTableEntries * sizeof(double), {parent.name});
+  refuse_size("node " + in_quotes(draft.node.name) + ": the input from " + in_quotes(parent.name) +
+                  " needs",
+              entries, "entries", kMostTableEntries, {parent.name});
 }
 
 /// Adds a term's input, shifted so that its least amount is 0; returns the shift.
@@ -188,10 +183,9 @@ void set_thresholds(NodeDraft& draft, Gate& gate, const std::vector<int>& thresh
 std::vector<int> whole_numbers(const States& states) {
   std::vector<int> values(states.size());
   for (int state = 0; state < states.size(); ++state) {
-    const std::string name = states[state];
-    const char* const end = name.data() + name.size();
-    const auto [stop, fault] = std::from_chars(name.data(), end, values[state]);
-    if (fault != std::errc() || stop != end) return {};
+    const std::optional<int> value = parse_int(states[state]);
+    if (!value) return {};
+    values[state] = *value;
   }
   return values;
 }

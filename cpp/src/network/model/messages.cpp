@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <numeric>
+#include <utility>
+
+#include "tallynet/errors.hpp"
 
 namespace tallynet {
 namespace {
 
-constexpr std::size_t kLongestName = 80;
 constexpr int kMostStatesListed = 12;
-
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 /// Insertions, deletions, changes and swaps of neighbours, ignoring letter case.
 int edit_distance(std::string_view from, std::string_view to) {
@@ -22,12 +19,13 @@ int edit_distance(std::string_view from, std::string_view to) {
   for (std::size_t i = 1; i <= from.size(); ++i) {
     auto& row = rows[i % 3];
     const auto& above = rows[(i - 1) % 3];
-    const char letter = lower(from[i - 1]);
+    const char letter = lower_case(from[i - 1]);
     row[0] = static_cast<int>(i);
     for (std::size_t j = 1; j <= to.size(); ++j) {
       row[j] = std::min(
-          {above[j] + 1, row[j - 1] + 1, above[j - 1] + (letter == lower(to[j - 1]) ? 0 : 1)});
-      if (i > 1 && j > 1 && letter == lower(to[j - 2]) && lower(from[i - 2]) == lower(to[j - 1])) {
+          {above[j] + 1, row[j - 1] + 1, above[j - 1] + (letter == lower_case(to[j - 1]) ? 0 : 1)});
+      if (i > 1 && j > 1 && letter == lower_case(to[j - 2]) &&
+          lower_case(from[i - 2]) == lower_case(to[j - 1])) {
         row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + 1);
       }
     }
@@ -36,29 +34,6 @@ int edit_distance(std::string_view from, std::string_view to) {
 }
 
 }  // namespace
-
-std::string printable(std::string_view name) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const char letter : name.substr(0, kLongestName)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7f) {
-      text += {'\\', 'x', kDigits[byte / 16], kDigits[byte % 16]};
-    } else {
-      text += letter;
-    }
-  }
-  return name.size() > kLongestName ? text + "..." : text;
-}
-
-std::string in_quotes(std::string_view name) { return "'" + printable(name) + "'"; }
-
-std::string number_text(double value) {
-  std::array<char, 32> text{};
-  const auto written =
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, 10);
-  return {text.data(), written.ptr};
-}
 
 int nearest_name(std::string_view name, int most_edits, int count,
                  const std::function<std::string(int)>& candidate) {
@@ -82,6 +57,13 @@ std::string suggestion(std::string_view name, int count,
   const int half = static_cast<int>(std::min(name.size(), kLongestName) / 2);
   const int nearest = nearest_name(name, half, count, candidate);
   return nearest < 0 ? "" : "; did you mean " + in_quotes(candidate(nearest)) + "?";
+}
+
+void refuse_size(const std::string& subject, double size, const char* unit, double limit,
+                 std::vector<std::string> variables) {
+  throw TooLarge(
+      subject + " " + number_text(size) + " " + unit + "; the limit is " + number_text(limit), size,
+      limit, std::move(variables));
 }
 
 std::string unknown_variable(std::string_view name, const std::vector<Variable>& variables) {

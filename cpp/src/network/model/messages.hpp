@@ -6,20 +6,16 @@
 #include <string_view>
 #include <vector>
 
+#include "support/text.hpp"
 #include "tallynet/model.hpp"
 
 namespace tallynet {
 
-/// A name shortened if it is very long, with each control character spelled as \xNN.
-std::string printable(std::string_view name);
+/// Throws TooLarge: "<subject> <size> <unit>; the limit is <limit>". `variables` are to blame.
+[[noreturn]] void refuse_size(const std::string& subject, double size, const char* unit,
+                              double limit, std::vector<std::string> variables = {});
 
-/// The printable name between apostrophes.
-std::string in_quotes(std::string_view name);
-
-/// A number in at most ten digits.
-std::string number_text(double value);
-
-/// The candidate that the fewest edits, and at most `most_edits`, make of `name`; or -1.
+/// The candidate that is the fewest edits away from `name`, or -1 if each needs over `most_edits`.
 int nearest_name(std::string_view name, int most_edits, int count,
                  const std::function<std::string(int)>& candidate);
 

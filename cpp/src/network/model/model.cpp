@@ -10,6 +10,7 @@
 #include "network/model/data.hpp"
 #include "network/model/gate_table.hpp"
 #include "network/model/messages.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -29,8 +30,9 @@ bool only_numbers_differ(const Factor& a, const Factor& b) {
          std::ranges::equal(a.gate->inputs, b.gate->inputs, same_input);
 }
 
-/// Dropping the extra reference orders our writes after the reads of any thread that has only just
-/// let go of its snapshot, which use_count alone would not.
+/// Whether a snapshot shares the data. use_count alone does not synchronise, so our writes could
+/// race with the reads of a thread that has just dropped its snapshot. Releasing a temporary copy
+/// does.
 template <class Data>
 bool is_shared(const std::shared_ptr<Data>& data) {
   return std::shared_ptr(data).use_count() > 2;
@@ -95,6 +97,11 @@ void Model::Data::reserve(std::size_t count) {
   factors.reserve(count);
 }
 
+void Model::Data::number_utilities() {
+  utility_numbers.clear();
+  for (int at = 0; at < std::ssize(utilities); ++at) utility_numbers[utilities[at].name] = at;
+}
+
 Model::Model(std::shared_ptr<Data> data) : data_(std::move(data)) {}
 
 Model::Model(bool bayesian) : Model(std::make_shared<Data>()) {
@@ -114,8 +121,8 @@ const std::vector<Variable>& Model::variables() const { return data_->variable_l
 const std::vector<UtilityTable>& Model::utilities() const { return data_->utilities; }
 
 int Model::find_utility(std::string_view name) const {
-  const auto found = std::ranges::find(utilities(), name, &UtilityTable::name);
-  return found == utilities().end() ? -1 : static_cast<int>(found - utilities().begin());
+  const auto found = data_->utility_numbers.find(name);
+  return found == data_->utility_numbers.end() ? -1 : found->second;
 }
 
 const std::vector<Factor>& Model::factors() const { return data_->factors; }
@@ -133,18 +140,18 @@ int Model::index(std::string_view name) const {
 }
 
 int Model::state(int variable, std::string_view name) const {
-  const Variable& owner = variables().at(variable);
+  check_index<EvidenceError>("variable", variable, variables().size());
+  const Variable& owner = variables()[variable];
   const int found = owner.states.find(name);
   if (found < 0) throw EvidenceError(unknown_state(name, owner));
   return found;
 }
 
 std::vector<double> Model::table(int factor) const {
-  const Factor& held = factors().at(factor);
+  check_index("factor", factor, factors().size());
+  const Factor& held = factors()[factor];
   if (!held.gate) return held.values;
-  std::vector<int> sizes;
-  sizes.reserve(held.scope.size());
-  for (const int variable : held.scope) sizes.push_back(variables()[variable].states.size());
+  const std::vector<int> sizes = sizes_of(held.scope, variables());
   try {
     return expand_gate(*held.gate, std::span(sizes).first(sizes.size() - 1), sizes.back());
   } catch (const TooLarge& error) {
@@ -207,6 +214,7 @@ Model::Data& Model::edit() {
     copy->variable_list = data_->variable_list;
     copy->factors = data_->factors;
     copy->utilities = data_->utilities;
+    copy->utility_numbers = data_->utility_numbers;
     data_ = std::move(copy);
   } else {
     delete data_->derived.exchange(nullptr);

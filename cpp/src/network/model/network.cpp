@@ -9,8 +9,9 @@
 #include "network/model/checks.hpp"
 #include "network/model/data.hpp"
 #include "network/model/lower.hpp"
-#include "network/model/messages.hpp"
+#include "support/indices.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -24,7 +25,8 @@ bool shares_gate(const Factor& user, const Node& node, int states,
          std::ranges::equal(parents_of(user), node.parents, {}, size, size);
 }
 
-/// The factor that follows `factors`. A gate that many nodes share is checked only once.
+/// Makes the factor of the node that comes after `factors`. A gate that many nodes share is checked
+/// only once.
 Factor next_factor(Node& node, const Variable& variable, Rows rows,
                    const std::vector<Variable>& variables, const std::vector<Factor>& factors,
                    std::span<int> gate_users) {
@@ -119,16 +121,18 @@ int Network::add(std::string name, Declaration declaration) {
   Data& own = edit();
   std::ignore = own.variable_list->admit({name, States()});
   refuse_utility_name(*this, name);
-  own.utilities.push_back(lower_utility(*this, std::move(name), std::move(declaration)));
+  own.utilities.push_back(lower_utility(*this, name, std::move(declaration)));
+  own.utility_numbers.emplace(std::move(name), std::ssize(own.utilities) - 1);
   return -1;
 }
 
 void Network::reserve(std::size_t nodes) { edit().reserve(nodes); }
 
 void Network::set_gate(int variable, std::shared_ptr<const Gate> gate) {
-  const Variable& node = variables().at(variable);
+  check_index("variable", variable, variables().size());
+  const Variable& node = variables()[variable];
   if (!gate) throw ModelError("the gate of " + in_quotes(node.name) + " is missing");
-  check_gate(*gate, node, parents_of(factors()[variable]), variables());
+  check_gate(*gate, node, parents_of(*this, variable), variables());
   Factor& factor = edit().factors[variable];
   factor = {std::move(factor.scope), {}, std::move(gate), true};
 }

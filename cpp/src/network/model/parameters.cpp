@@ -7,21 +7,22 @@
 
 #include "network/model/access.hpp"
 #include "network/model/checks.hpp"
-#include "network/model/messages.hpp"
 #include "network/model/parameter_layout.hpp"
+#include "support/indices.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
 namespace {
 
-/// A block, and the entries of one part of its factor that hold it.
+/// A block of parameters, and where its numbers lie in one part of a factor.
 struct StoredBlock {
   const char* name;
   int part;
   int width;
   std::size_t entries;  ///< Of the whole part.
-  /// For a single probability: whether the counted state's row holds it, or all the other rows do.
-  bool single = false;
+  bool single = false;  ///< As in ParameterBlock.
+  /// A single probability is stored in the row of the counted state, or else in all the other rows.
   bool in_counted_row = false;
   int counted_state = -1;
   std::span<const int> column_of = {};  ///< The block's column for each stored one, if they differ.
@@ -229,20 +230,25 @@ std::vector<double> values_times_derivatives(const Model& model,
 
 std::vector<ParameterGradient> parameter_gradients(const Model& model, const Gradient& gradient,
                                                    int factor) {
-  const Factor& declared = model.factors().at(factor);
+  check_index("factor", factor, std::min(model.factors().size(), gradient.factors.size()));
+  const Factor& declared = model.factors()[factor];
   std::vector<StoredBlock> blocks;
   list_blocks(model, declared, blocks);
   std::vector<ParameterGradient> found;
   for (const StoredBlock& block : blocks) {
-    const std::vector<double>& slopes = derivatives_of(gradient.factors.at(factor), block.part);
+    const FactorGradient& own = gradient.factors[factor];
+    if (block.part >= std::ssize(own.inputs) ||
+        derivatives_of(own, block.part).size() != block.entries) {
+      throw ModelError("the gradient is not that of this model");
+    }
+    const std::vector<double>& slopes = derivatives_of(own, block.part);
     std::vector<double> values(block.size());
-    block.for_each_entry([&](std::size_t i, std::size_t at) { values[i] += slopes.at(at); });
+    block.for_each_entry([&](std::size_t i, std::size_t at) { values[i] += slopes[at]; });
     std::vector<std::size_t> shape;
     if (block.single) {
       values = {values[1] - values[0]};
     } else if (block.part == kTablePart) {
-      for (const int member : declared.scope)
-        shape.push_back(model.variables()[member].states.size());
+      shape = sizes_of<std::size_t>(declared.scope, model.variables());
     } else {
       if (block.part != kLeakPart) shape.push_back(block.entries / block.width);
       shape.push_back(block.width);

@@ -39,7 +39,7 @@ std::vector<Stride> strides(const std::vector<Variable>& variables,
   return result;
 }
 
-/// Sums out the middle axis of a table whose last two have these sizes.
+/// Sums out the middle axis of a table of the shape (any, states, inner).
 std::vector<double> sum_axis(std::span<const double> table, std::size_t states, std::size_t inner) {
   std::vector<double> sums = table_with_room(table.size() / states);
   sums.resize(table.size() / states);
@@ -143,9 +143,7 @@ Potential Potential::operator*(const Potential& given) const {
   }
   const double entries = entries_of(axes);
   if (entries > kMostTableEntries) {
-    throw TooLarge("a product of potentials needs " + number_text(entries) +
-                       " entries; the limit is " + number_text(kMostTableEntries),
-                   entries * sizeof(double), kMostTableEntries * sizeof(double));
+    refuse_size("a product of potentials needs", entries, "entries", kMostTableEntries);
   }
   const Places first(strides(variables_, axes));
   const Places second(strides(other.variables_, axes));
@@ -163,7 +161,7 @@ Potential Potential::operator*(const Potential& given) const {
   return unchecked(std::move(axes), std::move(product));
 }
 
-// The first axes go first, since theirs are the longest runs of adjacent entries.
+// The first axes are summed out first, since that adds the longest runs of adjacent entries.
 Potential Potential::sum_out(const std::vector<std::string>& names) const {
   std::vector<bool> summed(variables_.size() + 1);
   for (const std::string& name : names) summed[axis(name)] = true;

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <memory>
-#include <numeric>
 #include <utility>
 
+#include "support/indices.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/model.hpp"
 
@@ -12,12 +12,6 @@ namespace tallynet {
 namespace {
 
 constexpr std::size_t kMostScanned = 8;
-
-bool spells(std::string_view name, std::string_view word) {
-  return std::ranges::equal(name, word, [](char given, char wanted) {
-    return given == wanted || (wanted >= 'a' && given == wanted - 'a' + 'A');
-  });
-}
 
 int only_state_among(const std::vector<std::string>& names,
                      const std::array<std::string_view, 3>& words) {
@@ -42,8 +36,7 @@ struct States::Names {
 States::States(std::vector<std::string> names) : count_(static_cast<int>(names.size())) {
   std::vector<int> by_name;
   if (names.size() > kMostScanned) {
-    by_name.resize(names.size());
-    std::iota(by_name.begin(), by_name.end(), 0);
+    by_name = indices_below(names.size());
     std::sort(by_name.begin(), by_name.end(), [&](int a, int b) { return names[a] < names[b]; });
   }
   names_ = std::make_shared<const Names>(Names{std::move(names), std::move(by_name)});
@@ -56,10 +49,8 @@ std::string States::operator[](int state) const {
 int States::find(std::string_view name) const {
   if (!names_) {
     if (name.empty() || name[0] == '-' || (name[0] == '0' && name.size() > 1)) return -1;
-    int state = 0;
-    const char* const end = std::to_address(name.end());
-    const auto [stop, fault] = std::from_chars(std::to_address(name.begin()), end, state);
-    return fault == std::errc() && stop == end && state < count_ ? state : -1;
+    const int state = parse_int(name).value_or(-1);
+    return state < count_ ? state : -1;
   }
   const std::vector<std::string>& declared = names_->declared;
   const std::vector<int>& by_name = names_->by_name;

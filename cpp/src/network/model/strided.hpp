@@ -12,9 +12,9 @@ struct Stride {
   std::size_t step;  ///< How far the next state lies in the table; 0 if the table lacks the axis.
 };
 
-/// The places in a table of some axes' joint states, the last axis fastest: each of `outer` plus
-/// each of `inner`. Two short lists make a loop without branches. Axes of the same sizes give lists
-/// of the same lengths.
+/// Where each joint state of some axes lies in a table, the last axis fastest. The offsets are the
+/// sums outer[i] + inner[j], in that order, so two short lists and a loop without branches cover a
+/// large table. Axes of the same sizes give lists of the same lengths.
 struct Places {
   explicit Places(std::span<const Stride> axes);
 
@@ -28,7 +28,8 @@ std::vector<double> gather(const double* table, std::span<const Stride> axes);
 /// small ones takes longer than any arithmetic on them.
 std::vector<double> table_with_room(std::size_t entries);
 
-/// Appends zeros and returns the first. A block at a time, they are still in the cache when used.
+/// Appends zeros and returns the first. Growing a block at a time keeps the zeros in the cache
+/// until they are overwritten.
 inline double* grow(std::vector<double>& table, std::size_t entries) {
   table.resize(table.size() + entries);
   return &table[table.size() - entries];

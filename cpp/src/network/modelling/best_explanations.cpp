@@ -1,3 +1,5 @@
+// The k most probable explanations.
+//
 // The assignments are kept in disjoint sets, each of which holds one explanation already listed.
 // The next best is the runner-up of one of those sets, and an OR gate that says "differs somewhere
 // from the listed one" finds a runner-up in a single query.
@@ -65,7 +67,8 @@ std::vector<Explanation> best_explanations(const Model& model, const std::vector
     if (!old.runner_up) break;
     const Explanation& next = best.emplace_back(*old.runner_up);
 
-    // The runner-up gets a set of its own: those that share one of its differences.
+    // Split the set at a variable in which the two differ, so that the runner-up has a set of its
+    // own.
     const auto differing = std::ranges::mismatch(next.states, old.listed).in1 - next.states.begin();
     const int variable = variables[differing];
     const int states = model.variables()[variable].states.size();

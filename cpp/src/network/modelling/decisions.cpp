@@ -9,10 +9,10 @@
 #include <tuple>
 #include <utility>
 
-#include "network/model/messages.hpp"
 #include "network/modelling/separation.hpp"
 #include "network/query/query.hpp"
 #include "network/query/scratch_network.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet {
@@ -22,9 +22,25 @@ using engine::Role;
 using engine::ScratchNetwork;
 using engine::Structure;
 
-/// Turns utilities into chances. One utility is picked at random, and gives a gain or a loss with a
-/// chance in proportion to its size. A chain of nodes makes that pick, so no table has them all.
-std::vector<double> expected_sums(ScratchNetwork network, std::span<const UtilityTable> utilities,
+/// An expected utility, with its positive and its negative part kept apart. Their sum, and not
+/// their difference, tells how large its rounding error is.
+struct Payoff {
+  double gain;
+  double loss;
+  [[nodiscard]] double net() const { return gain - loss; }
+  /// A difference that is only rounding is a tie, or else the plan would decide the choice.
+  [[nodiscard]] bool beats(const Payoff& other) const {
+    constexpr double kRounding = 1e-13;
+    return net() > other.net() + kRounding * (gain + loss + other.gain + other.loss);
+  }
+};
+
+/// The expected sum of the utilities, for each joint state of `given`.
+///
+/// A query knows only probabilities. So one utility is picked at random, and gives a gain or a loss
+/// with a probability in proportion to its value. A chain of nodes makes that pick, one node for
+/// each utility, so that no table has the parents of them all.
+std::vector<Payoff> expected_sums(ScratchNetwork network, std::span<const UtilityTable> utilities,
                                   std::vector<int> given, const Evidence& evidence,
                                   const QueryOptions& options) {
   enum Outcome : std::uint8_t { kNothing, kGain, kLoss, kOutcomes };
@@ -52,10 +68,12 @@ std::vector<double> expected_sums(ScratchNetwork network, std::span<const Utilit
   given.push_back(last);
   const std::vector<double> chances =
       joint(network.build(), given, evidence, options).probabilities;
-  std::vector<double> sums;
-  for (const double* row = chances.data(); row != chances.data() + chances.size(); row += kOutcomes)
-    sums.push_back((row[kGain] - row[kLoss]) / (row[kNothing] + row[kGain] + row[kLoss]) * count *
-                   scale);
+  std::vector<Payoff> sums;
+  for (const double* row = chances.data(); row != chances.data() + chances.size();
+       row += kOutcomes) {
+    const double total = row[kNothing] + row[kGain] + row[kLoss];
+    sums.push_back({row[kGain] / total * count * scale, row[kLoss] / total * count * scale});
+  }
   return sums;
 }
 
@@ -108,7 +126,7 @@ std::vector<Role> known_at(const Network& network, const Structure& structure, i
   return roles;
 }
 
-/// `later` has the policies of the later decisions, and the others as roots.
+/// In `later`, the later decisions are tables of their policies, and all other decisions are roots.
 Policy best_policy(const Network& network, const ScratchNetwork& later, int decision,
                    std::span<const Role> known, const Evidence& evidence,
                    const QueryOptions& options) {
@@ -134,13 +152,12 @@ Policy best_policy(const Network& network, const ScratchNetwork& later, int deci
 
   std::vector<int> asked = policy.given;
   asked.push_back(decision);
-  const std::vector<double> sums = expected_sums(later, affected, asked, evidence, options);
+  const std::vector<Payoff> sums = expected_sums(later, affected, asked, evidence, options);
   const int choices = structure.states(decision);
-  for (const double* row = sums.data(); row != sums.data() + sums.size(); row += choices) {
-    constexpr double kRounding = 1e-13;  // It must not break ties, or the plan would.
+  for (const Payoff* row = sums.data(); row != sums.data() + sums.size(); row += choices) {
     int best = 0;
     for (int choice = 1; choice < choices; ++choice) {
-      if (row[choice] > row[best] + kRounding * std::abs(row[best])) best = choice;
+      if (row[choice].beats(row[best])) best = choice;
     }
     policy.choices.push_back(best);
   }
@@ -153,7 +170,11 @@ std::vector<double> expected_utilities(const Network& network, const std::vector
                                        const Evidence& evidence, const QueryOptions& options) {
   // The scratch network has more variables, which must not be named by mistake.
   std::ignore = engine::Query(network, options).request(engine::Goal::Joint, evidence, given);
-  return expected_sums(ScratchNetwork(network), network.utilities(), given, evidence, options);
+  const std::vector<Payoff> sums =
+      expected_sums(ScratchNetwork(network), network.utilities(), given, evidence, options);
+  std::vector<double> values(sums.size());
+  std::ranges::transform(sums, values.begin(), &Payoff::net);
+  return values;
 }
 
 Strategy decide(const Network& network, const Evidence& evidence, const QueryOptions& options) {
@@ -181,7 +202,8 @@ Strategy decide(const Network& network, const Evidence& evidence, const QueryOpt
       node.table[row * node.states.size() + policy.choices[row]] = 1;
     strategy.network.replace(node.name, Table{node.table, query.names(policy.given)});
   }
-  strategy.expected_utility = expected_sums(working, network.utilities(), {}, evidence, options)[0];
+  strategy.expected_utility =
+      expected_sums(working, network.utilities(), {}, evidence, options)[0].net();
   return strategy;
 }
 

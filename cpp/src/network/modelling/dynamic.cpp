@@ -33,27 +33,30 @@ Dynamic::Dynamic(Network step, std::vector<std::pair<int, int>> previous)
       throw ModelError(pair + ", so it needs the same states in the same order");
   }
   if (const double states = joint_states(roots, variables); states > kMostStates) {
-    throw TooLarge("the variables that link two steps have " + number_text(states) +
-                       " joint states; the limit is " + std::to_string(kMostStates),
-                   states, kMostStates);
+    refuse_size("the variables that link two steps have", states, "joint states", kMostStates);
   }
 }
 
 Dynamic::Unrolled Dynamic::unroll(std::size_t steps) const {
   constexpr double kBytesPerNode = 400;
   const std::size_t count = step_.variables().size();
-  double bytes = 0;
-  for (const Factor& factor : step_.factors())
-    bytes += static_cast<double>(steps) * (kBytesPerNode + sizeof(double) * factor.values.size());
+  double bytes = kBytesPerNode * static_cast<double>(count + step_.utilities().size() + 1);
+  for (const Factor& factor : step_.factors()) bytes += sizeof(double) * factor.values.size();
+  for (const UtilityTable& utility : step_.utilities())
+    bytes += sizeof(double) * utility.values.size();
+  bytes *= static_cast<double>(steps);
   if (const Budget machine(0); !machine.allows(bytes))
     machine.refuse("unrolling " + std::to_string(steps) + " steps", bytes, {});
 
   std::vector<int> stands_for(count, -1);
   for (const auto& [root, variable] : previous_) stands_for[root] = variable;
   std::vector<int> place(steps * count);
+  const auto name_at = [](const std::string& name, std::size_t t) {
+    return name + "[" + std::to_string(t) + "]";
+  };
   std::vector<Node> nodes;
   for (std::size_t t = 0; t < steps; ++t) {
-    int* const own = &place[t * count];
+    int* const own = place.data() + t * count;
     const auto is_new = [&](std::size_t v) { return t == 0 || stands_for[v] < 0; };
     auto next = static_cast<int>(nodes.size());
     for (std::size_t v = 0; v < count; ++v)
@@ -62,17 +65,25 @@ Dynamic::Unrolled Dynamic::unroll(std::size_t steps) const {
       if (!is_new(v)) continue;
       const Variable& variable = step_.variables()[v];
       const Factor& factor = step_.factors()[v];
-      Node& node = nodes.emplace_back(Node{variable.name + "[" + std::to_string(t) + "]",
+      Node& node = nodes.emplace_back(Node{name_at(variable.name, t),
                                            variable.states,
                                            {},
                                            factor.values,
                                            factor.gate,
                                            factor.bernoulli});
-      for (std::size_t i = 0; i + 1 < factor.scope.size(); ++i)
-        node.parents.push_back(own[factor.scope[i]]);
+      for (const int parent : parents_of(factor)) node.parents.push_back(own[parent]);
     }
   }
-  return {Network(std::move(nodes), Rows::Keep), std::move(place)};
+  Network whole(std::move(nodes), Rows::Keep);
+  for (std::size_t t = 0; t < steps; ++t) {
+    for (const UtilityTable& utility : step_.utilities()) {
+      std::vector<int> parents = utility.parents;
+      for (int& parent : parents) parent = place[t * count + parent];
+      whole.add(name_at(utility.name, t),
+                Utility{utility.values, names_of(parents, whole.variables())});
+    }
+  }
+  return {std::move(whole), std::move(place)};
 }
 
 }  // namespace tallynet

@@ -1,3 +1,4 @@
+// Turns the gradient by single entries into slopes along which each row still sums to 1.
 #include <span>
 
 #include "tallynet/diagnosis.hpp"
@@ -7,7 +8,7 @@
 namespace tallynet {
 namespace {
 
-/// Takes from each entry's own slope the mean slope of the rest of its row.
+/// Appends, for each entry, its own slope less the weighted mean slope of the rest of its row.
 void append_row(std::span<const double> values, std::span<const double> slopes,
                 std::vector<double>& out) {
   // Sums from both ends give "all but one" without a subtraction.

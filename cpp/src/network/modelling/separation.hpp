@@ -8,8 +8,8 @@
 
 namespace tallynet::engine {
 
-/// Flags the variables that a path from `sources` reaches in the moral graph of the ancestors of
-/// the sources and of all that have a role other than Free. A path ends at a Fixed variable.
+/// Flags the variables that a path from `sources` reaches in a moral graph: that of the sources,
+/// the variables whose role is not Free, and their ancestors. A path ends at a Fixed variable.
 std::vector<char> connected_to(const Structure& structure, std::span<const int> sources,
                                std::span<const Role> roles);
 

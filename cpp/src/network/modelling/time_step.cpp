@@ -31,8 +31,8 @@ TimeStep::TimeStep(const Dynamic& chain) : start{Wide(1.0)} {
     network.make_weights(root);
   }
   no_future.assign(start.size(), Wide(1.0));
-  first_reader_ = network.size();
-  for (int variable = 0; variable < first_reader_; ++variable) network.add_weights({variable});
+  first_marginal_ = network.size();
+  for (int variable = 0; variable < first_marginal_; ++variable) network.add_weights({variable});
   past_ = network.add_weights(before);
   future_ = network.add_weights(now);
   network_ = network.build();
@@ -41,12 +41,13 @@ TimeStep::TimeStep(const Dynamic& chain) : start{Wide(1.0)} {
   table_at_.resize(network.size());
   for (const ParameterBlock& block : parameter_blocks(network_)) {
     table_at_[block.factor] = block.offset;
-    if (block.factor >= first_reader_ || std::ranges::find(before, block.factor) != before.end())
+    if (block.factor >= first_marginal_ || std::ranges::find(before, block.factor) != before.end())
       std::fill_n(&values_[block.offset], block.size, 1.0);
   }
 }
 
-/// A table holds doubles, so a message whose weights span more than they can is taken in bands.
+// A table holds doubles, whose range is smaller than that of a message. So the message is cut into
+// bands of weights of like size, and the step runs once for each band.
 template <class Visit>
 void TimeStep::for_each_band(const Message& message, int factor, Visit visit) {
   constexpr std::int64_t kBitsInBand = 256;
@@ -89,7 +90,7 @@ void TimeStep::run(const Message& past, const Message& future, const Evidence& e
   for (std::size_t i = 0; i < past.size(); ++i) {
     answer.forwards[i] = answer.forwards[i] / answer.total;
     answer.backwards[i] = answer.backwards[i] / answer.total;
-    // This product is a final posterior. One that no double can hold would only add a band.
+    // This product is the smoothed posterior. If it rounds to 0, the weight would only cost a band.
     if (static_cast<double>(past[i] * answer.backwards[i]) == 0) answer.backwards[i] = Wide();
   }
 }

@@ -20,12 +20,13 @@ class TimeStep {
  public:
   explicit TimeStep(const Dynamic& chain);
 
-  /// All but the total are divided by the total.
+  /// The messages and the shares are divided by the total.
   struct Answer {
     Wide total;
     Message forwards;
     Message backwards;
-    /// Each parameter times the derivative by it: the expected counts, and then the marginals.
+    /// Each parameter times the derivative by it. Those of the step's own parameters are their
+    /// expected counts. Then come the marginals, read from an added table of ones on each variable.
     std::vector<double> shares;
     Stats stats;
   };
@@ -35,7 +36,7 @@ class TimeStep {
 
   /// Where a variable's marginal starts in `shares`.
   [[nodiscard]] std::size_t marginal_at(int variable) const {
-    return table_at_[first_reader_ + variable];
+    return table_at_[first_marginal_ + variable];
   }
 
   Message start;      ///< The past of the first step.
@@ -53,7 +54,7 @@ class TimeStep {
   Network network_;
   std::vector<double> values_;
   std::vector<std::size_t> table_at_;  ///< By factor, in `values_`.
-  int first_reader_ = 0;               ///< A table of ones over each variable starts here.
+  int first_marginal_ = 0;             ///< The factor of the first of those tables of ones.
   int past_ = 0;
   int future_ = 0;
 };

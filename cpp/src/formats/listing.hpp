@@ -1,4 +1,5 @@
-// What the printers of other programs' formats need from a model.
+// A model as a file lists it: its nodes and their tables, and the checks that a format can hold
+// them.
 #pragma once
 
 #include <functional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "formats/file_node.hpp"
+#include "network/model/scope.hpp"
 #include "tallynet/model.hpp"
 
 namespace tallynet::formats {
@@ -42,23 +44,5 @@ std::vector<ListedNode> list_nodes(const Model& model);
 /// The table of a chance node, or the values of a utility.
 std::span<const double> entries_of(const Model& model, const ListedNode& node,
                                    std::vector<double>& storage);
-
-inline std::span<const int> parents_of(const Model& model, int node) {
-  const std::vector<int>& scope = model.factors()[node].scope;
-  return {scope.data(), scope.size() - 1};
-}
-
-/// Steps through the joint states of some variables, the last fastest.
-class Odometer {
- public:
-  Odometer(const Model& model, std::span<const int> variables);
-
-  [[nodiscard]] const std::vector<int>& states() const { return states_; }
-  /// Moves on, and returns how many axes went back to their first state.
-  int advance();
-
- private:
-  std::vector<int> sizes_, states_;
-};
 
 }  // namespace tallynet::formats

@@ -1,10 +1,10 @@
-#include "formats/tables.hpp"
+#include "formats/listing.hpp"
 
 #include <string>
 
 #include "formats/limits.hpp"
 #include "network/model/checks.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::formats {
@@ -92,20 +92,6 @@ std::span<const double> entries_of(const Model& model, const ListedNode& node,
                                    std::vector<double>& storage) {
   if (node.type == NodeType::Utility) return model.utilities()[node.index].values;
   return entries_of(model, node.index, storage);
-}
-
-Odometer::Odometer(const Model& model, std::span<const int> variables) : states_(variables.size()) {
-  for (const int variable : variables) sizes_.push_back(model.variables()[variable].states.size());
-}
-
-int Odometer::advance() {
-  int wrapped = 0;
-  for (std::size_t axis = states_.size(); axis-- > 0;) {
-    if (++states_[axis] < sizes_[axis]) break;
-    states_[axis] = 0;
-    ++wrapped;
-  }
-  return wrapped;
 }
 
 }  // namespace tallynet::formats
