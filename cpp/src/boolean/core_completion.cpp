@@ -37,7 +37,7 @@ class Ballot {
     count(1, open, static_cast<double>(model_.column(0, column).size()));
   }
 
-  std::vector<std::pair<double, Cell>> promising;  ///< Each cell after the negative of its gain.
+  std::vector<std::pair<double, Cell>> promising;  ///< Minus its gain, and the cell.
 
  private:
   /// The voters lie in the columns of `cell_` before `mode`, whose sizes multiply to `cells`.

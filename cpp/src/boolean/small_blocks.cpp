@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kLongFibre = 64;
 
 /// How many ones of a fibre are tried as the next corner of a square. Where squares are rare among
-/// long fibres, they are no feature of a block.
+/// long fibres, they are no sign of a block.
 std::size_t corners_tried(std::size_t length) { return length <= 6 ? length : 2; }
 
 /// A 2 x 2 block of ones through `one`, flat in the other modes.
