@@ -67,12 +67,15 @@ def beside_gibbs(name, case, folder):
     subprocess.run([*build, "-o", program], check=True)
     head = [SECONDS, len(causes), case.get("density") or case["prevalence"], len(findings)]
     text = "\n".join(" ".join(map(str, line)) for line in [head, *findings])
-    printed = subprocess.run(program, input=text, capture_output=True, text=True, check=True).stdout
-    truth, found = np.array(case["probability"]), net.infer(evidence, causes, **ANYTIME)
+    printed = (subprocess.check_output(program, input=f"{s} {text}", text=True) for s in (0, 1))
+    gibbs = [np.loadtxt(lines.splitlines()).T for lines in printed]
+    found, again = (net.infer(evidence, causes, seed=seed, **ANYTIME) for seed in (0, 1))
     ours = found.probabilities[1::2]
-    # An error falls with the square root of the time.
-    gibbs = abs(np.loadtxt(printed.splitlines()).T - truth).mean(axis=1)
-    draws, conditionals = (gibbs / abs(ours - truth).mean()) ** 2
+    # The reference is as noisy as we are, so each side is measured by how far its two runs differ.
+    # That falls with the square root of the time.
+    apart = abs(ours - again.probabilities[1::2]).mean()
+    draws, conditionals = (abs(gibbs[0] - gibbs[1]).mean(axis=1) / apart) ** 2
+    truth = np.array(case["probability"])
     note = accuracy(found, ours, found.errors[1::2], truth, case["standard_error"])
     note += f"; {conditionals:.1f}x if Gibbs averages its conditionals"
     report(f"anytime: {name}", SECONDS, Peer("Gibbs, to this error", SECONDS * draws), note=note)
@@ -111,8 +114,11 @@ def beside_toulbar2(row, path, folder):
     theirs = net.infer(dict(zip(net.variables, map(str, states), strict=True)), []).log_evidence
     best = float(row["best_known_log10_mpe"])
     limits = [SECONDS] if seconds > SECONDS / 2 else [SECONDS, 2 * seconds]
-    found = (net.mpe(evidence, **ANYTIME | {"time_limit": limit}) for limit in limits)
-    ours = (f"{each.log_probability / math.log(10) - best:+.4f}" for each in found)
+    found = (read(path)[0].mpe(evidence, **ANYTIME | {"time_limit": limit}) for limit in limits)
+    ours = (
+        f"{each.log_probability / math.log(10) - best:+.4f}{' (proved)' * each.optimal}"
+        for each in found
+    )
     print(
         f"{row['name']:<20}log10 over the best known: toulbar2 {theirs / math.log(10) - best:+.4f} "
         f"in {seconds:.2f} s; ours {'; in twice its time '.join(ours)}"

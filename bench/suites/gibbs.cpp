@@ -1,7 +1,7 @@
 // The baseline of anytime.py: a plain single-site Gibbs sampler with running counts, for binary
 // causes with one prior and observations that each depend on how many of their causes are on.
 //
-// Reads: seconds, causes, prior, observations; then for each its size, its causes, and its
+// Reads: seed, seconds, causes, prior, observations; then for each its size, its causes, and its
 // likelihood at each count. Prints for each cause the share of draws in which it was on, and the
 // mean of its conditional probabilities.
 #include <chrono>
@@ -12,11 +12,12 @@
 #include "support/random.hpp"
 
 int main() {
+  int seed = 0;
   double seconds = 0;
   double prior = 0;
   int causes = 0;
   int observations = 0;
-  std::cin >> seconds >> causes >> prior >> observations;
+  std::cin >> seed >> seconds >> causes >> prior >> observations;
   std::vector<std::vector<int>> observations_of(causes);
   std::vector<double> ratios;  // Of the likelihood at one more, to that at each count.
   std::vector<int> place;      // Each observation's running count, as a place in `ratios`.
@@ -28,7 +29,7 @@ int main() {
     for (double& likelihood : likelihoods) std::cin >> likelihood;
     for (int i = 0; i < size; ++i) ratios.push_back(likelihoods[i + 1] / likelihoods[i]);
   }
-  tallynet::Random random(0);
+  tallynet::Random random(seed);
   std::vector<int> on(causes);
   std::vector<double> draws(causes);
   std::vector<double> chances(causes);

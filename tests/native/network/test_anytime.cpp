@@ -2,12 +2,16 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <numeric>
 #include <string>
 #include <vector>
 
-#include "network/anytime/agreement.hpp"
-#include "network/anytime/block_solver.hpp"
-#include "network/anytime/lowering.hpp"
+#include "network/anytime/blocks/block_solver.hpp"
+#include "network/anytime/graph/lowering.hpp"
+#include "network/anytime/sampling/agreement.hpp"
+#include "network/anytime/sampling/importance.hpp"
+#include "network/anytime/sampling/particle_pack.hpp"
+#include "network/anytime/search/dual_bound.hpp"
 #include "tallynet/anytime.hpp"
 #include "tallynet/network.hpp"
 
@@ -18,8 +22,8 @@ namespace {
 constexpr int kSide = 5;
 
 /// A grid whose couplings are strong and disagree with each other.
-MarkovNetwork spin_glass() {
-  Random random(1);
+MarkovNetwork spin_glass(int seed = 1) {
+  Random random(seed);
   std::vector<Variable> variables;
   std::vector<Factor> factors;
   for (int v = 0; v < kSide * kSide; ++v) {
@@ -33,20 +37,48 @@ MarkovNetwork spin_glass() {
   return {variables, factors};
 }
 
+/// Eight causes, half of which are present in their first state, under each kind of term.
+Network causes_and_findings() {
+  Network net;
+  Parents all;
+  std::vector<Link> links;
+  for (int i = 0; i < 8; ++i) {
+    const std::string name = "cause" + std::to_string(i);
+    net.add(name, Bernoulli{0.1 + 0.05 * i}, {"a", "b"}, i % 2 == 0 ? "a" : "b");
+    all.emplace_back(name);
+    links.push_back({name, i == 3 ? 1 : 0.1 * (i + 1)});
+  }
+  net.add("count", Count{all, 0.9, 0.95});
+  net.add("some", AtLeast{2, {"cause0", "cause1", "cause2", "cause5", "cause6"}});
+  net.add("symptom", NoisyOr{links});
+  net.add("table", Table{{0.5, 0.5, 1, 0, 0.2, 0.8, 0.9, 0.1}, {"cause4", "cause7"}});
+  return net;
+}
+
+/// The model as a factor graph, with the query that made it.
+struct Graph {
+  explicit Graph(const Model& model, const Evidence& evidence = {})
+      : query(model, options),
+        all(model.variables().size(), 1),
+        lowered(anytime::lower(query, evidence, query.targets(), all, all)) {}
+
+  QueryOptions options;
+  engine::Query query;
+  std::vector<char> all;
+  anytime::Lowered lowered;
+};
+
 }  // namespace
 
 TEST_SUITE_BEGIN("anytime");
 
 TEST_CASE("a block's totals over the held states add up to the whole") {
   const MarkovNetwork model = spin_glass();
-  const QueryOptions options;
-  engine::Query query(model, options);
-  const std::vector<char> all(model.variables().size(), 1);
-  const anytime::Lowered lowered = anytime::lower(query, {}, {}, all, all);
-  anytime::BlockSolver solver(lowered.graph, {}, 0, query.context);
+  Graph made(model);
+  anytime::BlockSolver solver(made.lowered.graph, {}, 0, made.query.context);
   Random random(0);
-  anytime::Particle particle(lowered.graph, random);
-  anytime::Block block{anytime::Held(all.size())};
+  anytime::Particle particle(made.lowered.graph, random);
+  anytime::Block block{anytime::Held(made.all.size())};
   const double whole = solver.log_total(block, particle);
   CHECK_FALSE(solver.joins(block, 1e-3).empty());
   block.held[12] = 1;
@@ -57,7 +89,85 @@ TEST_CASE("a block's totals over the held states add up to the whole") {
     CHECK(particle.states()[12] == state);
   }
   CHECK(sum == doctest::Approx(1));
-  CHECK(solver.log_total({all}, particle) == doctest::Approx(particle.log_weight({})));
+  CHECK(solver.log_total({made.all}, particle) == doctest::Approx(particle.log_weight({})));
+}
+
+TEST_CASE("a pack of particles finds the exact marginals through every kind of term") {
+  const Network net = causes_and_findings();
+  const Evidence evidence{{8, 3}, {9, 1}, {10, 1}, {11, 1}};
+  const Graph made(net, evidence);
+  const anytime::FactorGraph& graph = made.lowered.graph;
+  REQUIRE(graph.ors.size() == 1);
+  const anytime::FlipFactors factors =
+      anytime::FlipFactors::of(graph).value_or(anytime::FlipFactors{});
+  REQUIRE(factors.variables.size() == 9);
+  Random random(0);
+  std::vector<anytime::Particle> particles;
+  while (particles.size() < anytime::ParticlePack::kSize) {
+    if (!particles.emplace_back(graph, random).is_possible()) particles.pop_back();
+  }
+  anytime::ParticlePack pack(graph, factors, particles);
+  std::vector<int> variables(graph.size());
+  std::iota(variables.begin(), variables.end(), 0);
+  anytime::Sums sums(graph);
+  constexpr int kSweeps = 3000;
+  for (int sweep = 0; sweep < kSweeps; ++sweep) pack.sweep(variables, random, sums);
+  const Posterior exact = infer(net, evidence);
+  for (const anytime::Site& site : graph.sites) {
+    const double mean = sums.by_state[site.first_state] / (kSweeps * anytime::ParticlePack::kSize);
+    CHECK(std::abs(mean - exact[site.original][0]) < 0.02);
+  }
+}
+
+TEST_CASE("a proposal draws as often as it says, and reaches states that no example has") {
+  const MarkovNetwork model = spin_glass();
+  Graph made(model);
+  const anytime::FactorGraph& graph = made.lowered.graph;
+  anytime::Block block{anytime::Held(graph.size())};
+  for (const int variable : {6, 12, 18}) block.held[variable] = 1;
+  std::vector examples(50, std::vector(graph.size(), 0));
+  examples.resize(80, std::vector(graph.size(), 1));
+  const anytime::Proposal proposal(graph, block.held, examples);
+  CHECK(proposal.entropy() < 0.8);  // One coin decides all three.
+
+  // The mean of one over the chance is the number of states that can be drawn.
+  Random random(0);
+  std::vector<int> states;
+  constexpr int kDraws = 20000;
+  double sum = 0;
+  for (int draw = 0; draw < kDraws; ++draw) sum += std::exp(-proposal.draw(states, random));
+  CHECK(sum / kDraws == doctest::Approx(8).epsilon(0.04));
+
+  anytime::BlockSolver solver(graph, {}, 0, made.query.context);
+  const anytime::Weighed found = anytime::sample_by_importance(
+      graph, 10, proposal, block, solver, anytime::Deadline(0.05), random, made.query.context);
+  REQUIRE(found.particles.size() == 10);
+  const double whole = solver.log_total({anytime::Held(graph.size())}, found.particles.front());
+  if (found.effective_draws > 100) CHECK(std::abs(found.log_total - whole) < 0.5);
+}
+
+TEST_CASE("the dual bound never passes the best weight, and settles only its states") {
+  int settled = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    const MarkovNetwork model = spin_glass(seed);
+    Graph made(model);
+    const anytime::FactorGraph& graph = made.lowered.graph;
+    Random random(0);
+    anytime::Particle best(graph, random);
+    const std::vector<int> states = mpe(model).states;
+    for (int v = 0; v < graph.size(); ++v) best.set(v, states[v]);
+    const double log_weight = best.log_weight({});
+    anytime::DualBound bound(graph);
+    for (int round = 0; round < 30; ++round) {
+      bound.tighten(anytime::Deadline(0), made.query.context);
+      CHECK(bound.value() >= log_weight - 1e-9);
+      for (int v = 0; v < graph.size(); ++v) {
+        CHECK_FALSE(bound.settles(v, 1 - states[v], log_weight - 1e-9));
+        settled += bound.settles(v, states[v], log_weight) ? 1 : 0;
+      }
+    }
+  }
+  CHECK(settled > 0);
 }
 
 TEST_CASE("runs in different modes disagree, and their weights decide") {

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "network/anytime/block_solver.hpp"
+#include "network/anytime/blocks/block_solver.hpp"
 #include "network/model/messages.hpp"
 #include "tallynet/errors.hpp"
 

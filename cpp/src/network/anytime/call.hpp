@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "network/anytime/deadline.hpp"
-#include "network/anytime/lowering.hpp"
+#include "network/anytime/graph/lowering.hpp"
 #include "tallynet/anytime.hpp"
 
 namespace tallynet::anytime {

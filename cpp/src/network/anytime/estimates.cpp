@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "network/anytime/call.hpp"
-#include "network/anytime/sampler.hpp"
+#include "network/anytime/sampling/sampler.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
@@ -29,8 +29,8 @@ struct HardParts {
     }
     sampled = run_sampler(lowered, next == 0 ? 0 : call.seconds_for_hard_parts(), call.options.seed,
                           draws, call.query);
-    if (!sampled.example) call.give_up();
-    pinned = call.pin(lowered.graph, sampled.example->states());
+    if (!sampled.possible) call.give_up();
+    pinned = call.pin(lowered.graph, sampled.possible->states());
     Held held;
     for (const Site& site : lowered.graph.sites)
       held.push_back(static_cast<char>(site.original >= 0));
@@ -38,8 +38,8 @@ struct HardParts {
     log_pinned_weight =
         lowered.graph.has_hidden_noise()
             ? BlockSolver(lowered.graph, {}, call.options.memory, call.query.context)
-                  .log_total({held}, *sampled.example)
-            : sampled.example->log_weight({});
+                  .log_total({held}, *sampled.possible)
+            : sampled.possible->log_weight({});
   }
 
   std::vector<int> targets;
@@ -152,7 +152,7 @@ Draws sample(const Model& model, std::size_t count, const Evidence& evidence,
   std::vector<std::size_t> rows(hard.sampled.draws.size() / width);
   std::iota(rows.begin(), rows.end(), 0);
   Random random(options.seed, 1);
-  for (std::size_t i = rows.size(); i > 1; --i) std::swap(rows[i - 1], rows[random.bits() % i]);
+  shuffle(rows, random);
   std::size_t next_exact = 0;
   for (const int target : hard.targets) {
     for (std::size_t d = 0; d < count; ++d) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "network/anytime/call.hpp"
-#include "network/anytime/search.hpp"
+#include "network/anytime/search/search.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {

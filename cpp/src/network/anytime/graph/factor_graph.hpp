@@ -1,0 +1,126 @@
+// A model with its evidence, as the sampler and the search see it: free variables, and terms whose
+// product is the weight of an assignment, up to a constant. Each term can follow a change of one
+// variable in constant time, however many variables it has.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace tallynet::anytime {
+
+inline constexpr double kNever = -std::numeric_limits<double>::infinity();
+/// The hazard of a cause that always fires: exp(-kCertain) rounds to 0.
+inline constexpr double kCertain = 800;
+
+/// One value of a term. A zero has the term's least log, and a violation of 1 or more that grows
+/// with the distance to an allowed count. That lets a chain find its way into hard constraints.
+struct Weight {
+  double log = 0;
+  double violation = 0;
+
+  auto operator<=>(const Weight&) const = default;
+};
+
+/// How strongly each part of the graph acts. The default is the model itself.
+struct Strength {
+  static constexpr double kForbidden = 1e200;  ///< Finite, so that 0 times it is 0.
+
+  double terms = 1;
+  double penalty = kForbidden;  ///< For each unit of violation.
+  double priors = 1;
+
+  [[nodiscard]] double of(Weight weight) const {
+    return terms * weight.log - penalty * weight.violation;
+  }
+};
+
+/// Where an assignment stands in a term, or what one variable's state adds to that.
+struct Place {
+  int row = 0;
+  int total = 0;
+
+  bool operator==(const Place&) const = default;
+};
+
+/// A table over some variables and over the total that others bring. Either list may be empty.
+struct Term {
+  std::vector<int> axes;  ///< The last varies fastest, but for the total.
+  std::vector<int> counted;
+  std::vector<std::vector<int>> amounts;               ///< For each counted variable, by state.
+  int cap = 0;                                         ///< Greater totals weigh as this one does.
+  std::shared_ptr<const std::vector<Weight>> weights;  ///< Equal terms share them.
+
+  [[nodiscard]] Weight at(Place place) const {
+    return (*weights)[place.row + std::min(place.total, cap)];
+  }
+};
+
+/// A noisy-OR with unequal links. A hazard is -ln P(the cause does not fire), so hazards add up.
+struct OrTerm {
+  std::vector<int> causes;
+  std::vector<std::vector<double>> hazards;  ///< For each cause, by state.
+  double leak = 0;
+  Weight quiet;
+  Weight fires;
+
+  [[nodiscard]] double log_weight(double hazard, const Strength& strength) const {
+    if (hazard <= 0) return strength.of(quiet);
+    // The noise is summed first, and then acts as strongly as the priors do.
+    const double none = strength.of(quiet) / strength.priors - hazard;
+    const double some = strength.of(fires) / strength.priors + std::log(-std::expm1(-hazard));
+    return strength.priors * (std::max(none, some) + std::log1p(std::exp(-std::abs(none - some))));
+  }
+};
+
+struct Site {
+  /// A term that holds the variable. It repeats what the inner loop needs of that term.
+  struct Link {
+    int term;
+    int cap;
+    const Weight* weights;
+    int first_step;  ///< In `steps`, which has a Place for each state.
+  };
+  struct OrLink {
+    int term;
+    const double* hazards;
+  };
+
+  int original = -1;           ///< The model's variable, or -1 for a gate's hidden noise.
+  std::vector<double> priors;  ///< Logs, at most 0. A state that is ruled out has kNever.
+  std::vector<Link> links = {};
+  std::vector<Place> steps = {};
+  std::vector<OrLink> or_links = {};
+  int first_state = 0;  ///< In an array over all the variables' states.
+
+  [[nodiscard]] int states() const { return static_cast<int>(priors.size()); }
+};
+
+/// Its links point into its terms, so it can be moved and not copied.
+class FactorGraph {
+ public:
+  /// Keeps the `kept` variables, in that order, and the terms over them. No term may lie partly
+  /// among them.
+  FactorGraph(std::span<const Site> all, std::span<const int> kept, std::vector<Term> all_terms,
+              std::vector<OrTerm> all_ors);
+  FactorGraph(FactorGraph&&) = default;
+  FactorGraph& operator=(FactorGraph&&) = default;
+
+  std::vector<Site> sites;
+  std::vector<Term> terms;
+  std::vector<OrTerm> ors;
+  int states = 0;  ///< Of all variables together.
+
+  [[nodiscard]] int size() const { return static_cast<int>(sites.size()); }
+  [[nodiscard]] bool has_hidden_noise() const;
+  /// For each prior and each term that is not flat, its greatest log less its least. Sorted.
+  [[nodiscard]] std::vector<double> ranges() const;
+  /// The variables of each connected part.
+  [[nodiscard]] std::vector<std::vector<int>> parts() const;
+  [[nodiscard]] FactorGraph subgraph(std::span<const int> part) const;
+};
+
+}  // namespace tallynet::anytime

@@ -1,0 +1,68 @@
+// One assignment of a factor graph, and updates of one variable at a time.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "network/anytime/graph/factor_graph.hpp"
+#include "support/random.hpp"
+
+namespace tallynet::anytime {
+
+/// A binary variable flips with probability odds / (max(odds, 1) + kReluctance * min(odds, 1)).
+/// Flipping more readily than a fresh draw would, as Metropolis does, mixes faster. The little
+/// reluctance at even odds keeps the chain from going round in a cycle.
+inline constexpr double kReluctance = 0.2;
+
+/// Scales the weights to sum to 1, and draws an index whose weight is not zero.
+int draw_state(std::span<double> weights, Random& random);
+
+/// Conditional distributions, added up. Their mean varies less than that of the draws.
+struct Sums {
+  explicit Sums(const FactorGraph& graph) : by_state(graph.states) {}
+
+  void add(const Site& site, std::span<const double> chances, double weight) {
+    for (int s = 0; s < site.states(); ++s) by_state[site.first_state + s] += weight * chances[s];
+  }
+
+  std::vector<double> by_state;
+};
+
+class Particle {
+ public:
+  /// Draws each variable from its prior, raised to a power. The graph must outlive the particle.
+  Particle(const FactorGraph& graph, Random& random, double power = 1);
+
+  [[nodiscard]] const std::vector<int>& states() const { return states_; }
+  [[nodiscard]] Place place(int term) const { return places_[term]; }
+  [[nodiscard]] double hazard(int or_term) const { return hazards_[or_term]; }
+  void set(int variable, int state);
+
+  [[nodiscard]] double log_weight(const Strength& strength) const;
+  /// What the terms' logs gain from one strength to another.
+  [[nodiscard]] double gain(const Strength& from, const Strength& to) const;
+  /// Whether the model gives it a weight above zero.
+  [[nodiscard]] bool is_possible() const { return log_weight({}) > -Strength::kForbidden / 2; }
+  /// The log of the weight of the other state of a binary variable, over that of its own.
+  [[nodiscard]] double log_odds_of_flip(int variable, const Strength& strength) const;
+
+  /// Updates each of the variables in turn, given all the others.
+  void sweep(std::span<const int> variables, const Strength& strength, Random& random,
+             Sums* sums = nullptr, double weight = 1);
+
+  /// With all binary variables flipped. A magnet's two modes are mirror images, and no smaller
+  /// move leads from one to the other.
+  [[nodiscard]] Particle mirrored() const;
+
+ private:
+  /// The term's hazard without one of its causes.
+  [[nodiscard]] double other_hazards(int variable, const Site::OrLink& link) const;
+  void conditional(int variable, const Strength& strength, std::vector<double>& weights) const;
+
+  const FactorGraph* graph_;
+  std::vector<int> states_;
+  std::vector<Place> places_;    ///< By term.
+  std::vector<double> hazards_;  ///< By noisy-OR.
+};
+
+}  // namespace tallynet::anytime

@@ -1,0 +1,162 @@
+#include "network/anytime/sampling/annealing.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "network/anytime/sampling/moves.hpp"
+
+namespace tallynet::anytime {
+namespace {
+
+class Annealer {
+ public:
+  Annealer(const FactorGraph& graph, int particles, std::span<const Block> blocks,
+           BlockSolver* solver, Random& random, Context& context)
+      : graph_(graph),
+        blocks_(blocks),
+        solver_(solver),
+        random_(random),
+        context_(context),
+        moves_(graph, random),
+        log_weights_(particles),
+        turn_(random.bits() >> 32U) {
+    for (int i = 0; i < particles; ++i) particles_.emplace_back(graph, random);
+    if (!blocks.empty()) solver->set_strength(strength_);
+    for (const Site& site : graph.sites) log_total_ += std::log(Weights(site.priors).sum);
+  }
+
+  Annealed run(const Schedule& schedule, double share, const Deadline& deadline) {
+    follow(schedule, Deadline(share * deadline.left()));
+    if (!enforce_zeros(deadline)) return {{}, std::move(measured_)};
+    return {{std::move(particles_), log_total_}, std::move(measured_)};
+  }
+
+ private:
+  /// The clock sets the position, so the annealing ends on time whatever a step costs.
+  void follow(const Schedule& schedule, const Deadline& deadline) {
+    constexpr double kGrowth = 5;  // The strength grows by e^5 over the path, from a linear start.
+    constexpr double kPenaltyMargin = 8;
+    const double last_penalty =
+        kPenaltyMargin + std::log1p(graph_.terms.size() + graph_.ors.size());
+    // A pause, to plan a block or to let another process run, is made up in steps and not a leap.
+    constexpr double kCatchingUp = 4;
+    double longest_step = 0.125;
+    for (double share = 0; share < 1;) {
+      const double start = deadline.share_spent();
+      share = std::min({start + 1e-4, share + longest_step, 1.0});
+      if (graph_.terms.empty() && graph_.ors.empty()) share = 1;
+      const double position = schedule.position(share);
+      const double strength = std::expm1(kGrowth * position) / std::expm1(kGrowth);
+      measured_.record(position, step({strength, last_penalty * strength}));
+      longest_step = std::clamp(kCatchingUp * (deadline.share_spent() - start), 1e-4, longest_step);
+    }
+  }
+
+  /// Raises the penalty until most particles break no constraint, and drops the others.
+  bool enforce_zeros(const Deadline& deadline) {
+    constexpr double kMostPenalty = 600;
+    const auto possible = [&] { return std::ranges::count_if(particles_, &Particle::is_possible); };
+    while (2 * possible() < std::ssize(particles_) && !deadline.passed())
+      step({1, std::min(strength_.penalty * 1.05, kMostPenalty)});
+    if (possible() == 0) return false;
+    for (std::size_t i = 0; i < particles_.size(); ++i)
+      log_weights_[i] += particles_[i].is_possible() ? particles_[i].gain(strength_, {}) : kNever;
+    resample(true);
+    return true;
+  }
+
+  /// Moves all particles to a new strength, and returns the deviation of what their logs gained.
+  double step(const Strength& next) {
+    std::vector<double> gains(particles_.size());
+    if (blocks_.empty()) {
+      for (std::size_t i = 0; i < gains.size(); ++i) gains[i] = particles_[i].gain(strength_, next);
+    } else {
+      // With the block summed out exactly, only the few held variables add noise to the weights.
+      const Block& block = blocks_[turn_++ % blocks_.size()];
+      BlockSolver& solver = *solver_;
+      for (std::size_t i = 0; i < gains.size(); ++i)
+        gains[i] = -solver.log_total(block, particles_[i]);
+      solver.set_strength(next);
+      for (std::size_t i = 0; i < gains.size(); ++i)
+        gains[i] += moves_.draw(solver, block, particles_[i]);
+    }
+    strength_ = next;
+    const auto count = static_cast<double>(gains.size());
+    const double mean = std::accumulate(gains.begin(), gains.end(), 0.0) / count;
+    double squares = 0;
+    for (std::size_t i = 0; i < gains.size(); ++i) {
+      log_weights_[i] += gains[i];
+      squares += (gains[i] - mean) * (gains[i] - mean);
+    }
+    resample(false);
+    for (Particle& particle : particles_) {
+      context_.poll();
+      moves_.sweep(particle, moves_.all_variables(), strength_);
+    }
+    return std::sqrt(squares / std::max(count - 1, 1.0));
+  }
+
+  /// Unless it is `always`, waits until the weights have grown uneven.
+  void resample(bool always) {
+    constexpr double kLeastEffectiveShare = 0.7;
+    const Weights weights(log_weights_);
+    const auto count = static_cast<double>(particles_.size());
+    const double squares = std::inner_product(weights.values.begin(), weights.values.end(),
+                                              weights.values.begin(), 0.0);
+    if (!always && weights.sum * weights.sum > kLeastEffectiveShare * count * squares) return;
+    log_total_ += weights.log_scale + std::log(weights.sum / count);
+    std::ranges::fill(log_weights_, 0);
+    const std::vector<std::size_t> copies = weights.shares(particles_.size(), random_);
+    std::size_t dropped = 0;
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      for (std::size_t copy = 1; copy < copies[i]; ++copy) {
+        while (copies[dropped] > 0) ++dropped;
+        particles_[dropped++] = particles_[i];
+      }
+    }
+  }
+
+  const FactorGraph& graph_;
+  std::span<const Block> blocks_;
+  BlockSolver* solver_;
+  Random& random_;
+  Context& context_;
+  Moves moves_;
+  std::vector<Particle> particles_;
+  std::vector<double> log_weights_;
+  std::size_t turn_;  ///< Says which block is next.
+  Strength strength_{0, 0};
+  double log_total_ = 0;
+  Schedule measured_;
+};
+
+}  // namespace
+
+void Schedule::record(double position, double deviation) {
+  positions_.push_back(position);
+  lengths_.push_back(length() + deviation);
+}
+
+double Schedule::position(double share) const {
+  constexpr double kEvenShare = 0.3;
+  if (length() == 0 || share >= 1) return share;
+  const auto share_at = [&](std::size_t i) {
+    return kEvenShare * positions_[i] + (1 - kEvenShare) * lengths_[i] / length();
+  };
+  std::size_t low = 0;
+  std::size_t high = positions_.size() - 1;
+  while (high - low > 1) {
+    const std::size_t middle = (low + high) / 2;
+    (share_at(middle) <= share ? low : high) = middle;
+  }
+  return std::lerp(positions_[low], positions_[high],
+                   (share - share_at(low)) / (share_at(high) - share_at(low)));
+}
+
+Annealed anneal(const FactorGraph& graph, int particles, const Schedule& schedule,
+                std::span<const Block> blocks, BlockSolver* solver, double share,
+                const Deadline& deadline, Random& random, Context& context) {
+  return Annealer(graph, particles, blocks, solver, random, context).run(schedule, share, deadline);
+}
+
+}  // namespace tallynet::anytime
