@@ -97,8 +97,8 @@ std::vector<double> learn_proposal(Chains& chains, ChainPlan& plan, const Partic
   const double updates = tried.updates / 3;
   plan.first_share =
       std::max(kLeastFirstShare, 1 / (1 + std::sqrt(tried.effective_draws / updates)));
-  const double longer = (1 - plan.first_share) * chains.share_left() / (trial.first_share * kTrial);
-  plan.particles = chains.affordable_particles(longer * updates / kUpdatesPerParticle);
+  const double growth = (1 - plan.first_share) * chains.share_left() / (trial.first_share * kTrial);
+  plan.particles = chains.affordable_particles(growth * updates / kUpdatesPerParticle);
 
   // Annealing vouches for the modes if it is accurate, and has found as much weight by itself.
   constexpr double kMostShortfall = 3;
