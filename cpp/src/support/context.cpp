@@ -4,6 +4,7 @@
 #include <cfenv>
 #include <exception>
 #include <string>
+#include <utility>
 
 #include "support/machine.hpp"
 #include "support/thread_pool.hpp"
@@ -32,7 +33,9 @@ Context::Context(const Control& control)
 int Context::threads() const { return control_.threads > 0 ? control_.threads : usable_cores(); }
 
 void Context::poll() {
-  if (stopping_.load(std::memory_order_acquire)) throw Stopped();
+  for (const Job* job = current_job(); job != nullptr; job = job->outer) {
+    if (job->call == this && job->failed) throw Stopped();
+  }
   if (!control_.progress || std::this_thread::get_id() != caller_) return;
   const auto now = std::chrono::steady_clock::now();
   if (now < next_report_) return;
@@ -53,34 +56,38 @@ void Context::report(const char* stage, double done, double total) {
 }
 
 void Context::parallel_for(std::size_t tasks, const std::function<void(std::size_t, int)>& body) {
-  const auto workers = static_cast<int>(std::min(tasks, static_cast<std::size_t>(threads())));
-  std::atomic<std::size_t> next = 0;
-  const auto take_tasks = [&](int worker) {
-    for (std::size_t task = next++; task < tasks; task = next++) {
-      poll();
-      body(task, worker);
-    }
-  };
+  std::size_t first = 0;
+  for (; first < tasks && (first + 1 == tasks || threads() == 1 || !help_is_likely()); ++first) {
+    poll();
+    body(first, 0);
+  }
+  if (first == tasks) return;
+
+  Job job{.workers = static_cast<int>(std::min(tasks - first, static_cast<std::size_t>(threads()))),
+          .threads = threads(),
+          .call = this,
+          .outer = current_job()};
   std::exception_ptr failure;
   const auto guarded = [&](const auto& action) {
     try {
       action();
     } catch (...) {
-      if (!stopping_.exchange(true)) failure = std::current_exception();
+      if (!job.failed.exchange(true)) failure = std::current_exception();
     }
   };
-  const auto job = [&, share = memory_share()](int worker) {
-    memory_share() = share;
-    guarded([&] { take_tasks(worker); });
+  std::atomic<std::size_t> next = first;
+  job.work = [&, share = memory_share()](int worker) {
+    const MemoryShare own = std::exchange(memory_share(), share);
+    guarded([&] {
+      for (std::size_t task = next++; task < tasks; task = next++) {
+        poll();
+        body(task, worker);
+      }
+    });
+    memory_share() = own;
   };
-  if (workers <= 1 || !run_on_pool(workers, job, [&] { guarded([&] { poll(); }); })) {
-    take_tasks(0);
-    return;
-  }
-  if (failure) {
-    stopping_ = false;
-    std::rethrow_exception(failure);
-  }
+  run_on_pool(job, [&] { guarded([&] { poll(); }); });
+  if (failure) std::rethrow_exception(failure);
   poll();
 }
 

@@ -31,7 +31,8 @@ class Context {
   void report_only(const char* stage) { only_stage_ = stage; }
 
   /// Runs body(task, worker) for each task, with worker < threads(), and polls between tasks.
-  /// One task, a nested loop or a busy pool runs inline, as worker 0. Rethrows the first exception.
+  /// Loops may be nested: threads that have run out of tasks help with the inner ones. A worker's
+  /// number is its own only within one loop. Rethrows the first exception.
   void parallel_for(std::size_t tasks, const std::function<void(std::size_t, int)>& body);
 
  private:
@@ -39,7 +40,6 @@ class Context {
   std::thread::id caller_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point next_report_;
   std::string_view only_stage_;
-  std::atomic<bool> stopping_ = false;
   std::atomic<const char*> stage_ = "working";
   std::atomic<double> done_ = 0;
   std::atomic<double> total_ = 0;

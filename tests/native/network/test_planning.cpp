@@ -6,6 +6,7 @@
 #include <set>
 
 #include "network/plan/anneal.hpp"
+#include "network/plan/branches.hpp"
 #include "network/plan/slicer.hpp"
 #include "network/query/query.hpp"
 #include "networks.hpp"
@@ -47,6 +48,22 @@ Model graph(int vertices, const std::vector<std::vector<int>>& edges) {
   std::vector<Factor> factors;
   factors.reserve(edges.size());
   for (const std::vector<int>& edge : edges) factors.push_back({edge, {1, 2, 3, 4}});
+  return MarkovNetwork(variables, factors);
+}
+
+/// Each variable has a table with an earlier one: the last if `spread` is 0, and any if it is 1.
+Model random_tree(int size, int states, double spread) {
+  Random random(5);
+  std::vector<Variable> variables(size);
+  std::vector<Factor> factors;
+  for (int v = 0; v < size; ++v) {
+    variables[v].name = std::to_string(v);
+    variables[v].states = States(states);
+    if (v == 0) continue;
+    std::vector<double> table(static_cast<std::size_t>(states) * states);
+    for (double& entry : table) entry = random.uniform();
+    factors.push_back({{v - 1 - static_cast<int>(spread * v * random.uniform()), v}, table});
+  }
   return MarkovNetwork(variables, factors);
 }
 
@@ -118,7 +135,8 @@ TEST_CASE("a schedule never overwrites a table that a later step reads") {
     // has.
     std::vector<int> owner(static_cast<std::size_t>(schedule.arena_entries));
     std::vector<std::size_t> value_at(plan.tree.nodes.size());
-    const auto table = [&](std::size_t at, int node) {
+    const auto table = [&](std::size_t offset, int node) {
+      const std::size_t at = offset % kInWorkspace;
       REQUIRE(static_cast<double>(at) + plan.layout.entries[node] <= schedule.arena_entries);
       return std::span(owner).subspan(at, static_cast<std::size_t>(plan.layout.entries[node]));
     };
@@ -169,33 +187,62 @@ TEST_CASE("slicing shrinks the largest table, and leaves the answer") {
   CHECK(!started.plan_within(100).fits);
 }
 
+TEST_CASE("a chain that is rooted in its middle costs the same, and has two even branches") {
+  Started started(random_tree(300, 60, 0));
+  const Plan from_one_end = started.plan_within(1e9);
+  CHECK(from_one_end.schedule.collect_branches.empty());
+  centre_root(started.search.tree);
+  const Plan centred = started.plan_within(1e9);
+  CHECK(leaves_under(centred.tree) == leaves_under(from_one_end.tree));
+  CHECK(centred.tree.cost() == Approx(from_one_end.tree.cost()).epsilon(1e-3));
+  const std::vector<std::size_t>& bounds = centred.schedule.collect_branches;
+  REQUIRE(bounds.size() > 2);
+  for (const int b : {0, 1}) CHECK(5 * (bounds[b + 1] - bounds[b]) > 2 * bounds.back());
+  CHECK(testing::gap(started.run(centred).results, started.run(from_one_end).results) < 1e-12);
+}
+
+TEST_CASE("branches get only the workspaces that the budget allows") {
+  Started started(random_tree(1500, 20, 1));
+  const Plan ample = started.plan_within(1e9);
+  CHECK(ample.schedule.workspaces > 2);
+  const double budget = ample.stats.peak_bytes - 1;
+  const Plan tight = started.plan_within(budget);
+  CHECK(tight.schedule.workspaces < ample.schedule.workspaces);
+  CHECK(tight.stats.peak_bytes <= budget);
+  CHECK(!tight.schedule.recomputes);
+}
+
 TEST_CASE("branches that run side by side give the plain answer" * doctest::test_suite("threads")) {
-  constexpr int kVariables = 1500;
-  constexpr int kStates = 20;
-  Random random(5);
-  std::vector<Variable> variables(kVariables);
-  std::vector<Factor> factors;
-  for (int v = 0; v < kVariables; ++v) {
-    variables[v].name = std::to_string(v);
-    variables[v].states = States(kStates);
-    if (v == 0) continue;
-    std::vector<double> table(std::size_t{kStates} * kStates);
-    for (double& entry : table) entry = random.uniform();
-    factors.push_back({{static_cast<int>(v * random.uniform()), v}, table});
-  }
-  Started started{MarkovNetwork(variables, factors)};
-  const Plan plan = started.plan_within(1e9);
-  const Outcome plain = started.run(plan);
-  const CompiledPlan compiled = compile(plan, 1, false, started.query.context);
-  REQUIRE(compiled.schedule.collect_branches.size() > 2);
-  const CaseOfEvidence nothing(kVariables, {});
-  for (const int threads : {1, 2, 5}) {
-    const Control control{threads};
-    Context context(control);
-    const Outcome branched =
-        evaluate<double>(plan, &compiled, nothing.view(), {}, context).value_or(Outcome{});
-    CHECK(branched.total.log() == Approx(plain.total.log()));
-    CHECK(std::ranges::equal(branched.results, plain.results,
-                             [](double a, double b) { return std::abs(a - b) < 1e-12; }));
+  // The first has many small steps. The second has few, which are large enough to be shared too.
+  for (const Model& model : {random_tree(1500, 20, 1), grid(7, 5)}) {
+    Started started(model);
+    Plan plan = started.plan_within(1e9);
+    const auto schedule = [&](Recomputation recomputation, std::span<const Branch> branches) {
+      plan.schedule = make_schedule(plan.tree, plan.layout.entries, plan.readouts, recomputation,
+                                    true, branches);
+      plan.schedule.add_workspaces([](double /*entries*/) { return true; });
+    };
+    schedule({}, {});
+    const Outcome plain = started.run(plan);
+    const CaseOfEvidence nothing(started.query.structure.variable_count(), {});
+    const auto check = [&](const CompiledPlan* compiled) {
+      REQUIRE((compiled != nullptr ? compiled->schedule : plan.schedule).workspaces > 1);
+      for (const int threads : {1, 2, 5}) {
+        const Control control{threads};
+        Context context(control);
+        const Outcome found =
+            evaluate<double>(plan, compiled, nothing.view(), {}, context).value_or(Outcome{});
+        CHECK(found.total.log() == Approx(plain.total.log()));
+        CHECK(testing::gap(found.results, plain.results) < 1e-12);
+      }
+    };
+    centre_root(started.search.tree);
+    plan = started.plan_within(1e9);
+    const CompiledPlan compiled = compile(plan, 1, false, started.query.context);
+    check(&compiled);
+    for (const Recomputation recomputation : {Recomputation{}, {1, 3}, {2, 4, true}}) {
+      schedule(recomputation, find_branches(plan.tree, node_costs(plan.tree)));
+      check(nullptr);
+    }
   }
 }

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <exception>
 #include <future>
+#include <numeric>
 #include <string>
 #include <thread>
 
 #include "networks.hpp"
 #include "oracle.hpp"
+#include "support/context.hpp"
+#include "support/random.hpp"
 
 using namespace tallynet;
 using namespace tallynet::testing;
@@ -16,6 +19,8 @@ using namespace tallynet::testing;
 TEST_SUITE_BEGIN("threads");
 
 namespace {
+
+struct Stop : std::exception {};
 
 /// Runs job(0), job(1), ... at once.
 template <class Job>
@@ -78,6 +83,66 @@ TEST_CASE("large queries compete for the pool") {
   for (const Posterior& answer : answers) CHECK(gap(answer, answers.back()) < 1e-11);
 }
 
+TEST_CASE("nested loops run each task once, and a failure stops only its own loop") {
+  constexpr std::size_t kOuter = 3;
+  constexpr std::size_t kInner = 200;
+  const Control control{4};
+  Context context(control);
+  for (int round = 0; round < 20; ++round) {
+    std::vector<int> runs(kOuter * kInner);
+    bool caught = false;
+    context.parallel_for(kOuter, [&](std::size_t outer, int /*worker*/) {
+      try {
+        if (outer == 1) context.parallel_for(kInner, [](std::size_t, int) { throw Stop(); });
+      } catch (const Stop&) {
+        caught = true;
+      }
+      std::vector<std::size_t> by_worker(control.threads);
+      context.parallel_for(kInner, [&](std::size_t inner, int worker) {
+        ++runs[outer * kInner + inner];
+        ++by_worker.at(worker);
+        std::this_thread::yield();
+      });
+      if (std::reduce(by_worker.begin(), by_worker.end()) != kInner) throw Stop();
+    });
+    CHECK(caught);
+    CHECK(runs == std::vector(runs.size(), 1));
+  }
+}
+
+TEST_CASE("a failure stops the loops inside the other tasks") {
+  const Control control{3};
+  Context context(control);
+  const auto fail_or_wait = [&](std::size_t task, int /*worker*/) {
+    if (task == 0) throw Stop();
+    context.parallel_for(2, [&](std::size_t, int) {
+      for (;;) context.poll();
+    });
+  };
+  CHECK_THROWS_AS(context.parallel_for(3, fail_or_wait), Stop);
+}
+
+TEST_CASE("groups of targets are planned and run side by side, to the same plans") {
+  Random random(3);
+  Network network;
+  const auto root = [](std::uint32_t number) { return "root" + std::to_string(number); };
+  for (int v = 0; v < 40; ++v) network.add(root(v), Bernoulli{random.uniform()});
+  for (int v = 0; v < 400; ++v) {
+    std::vector<std::string> parents;
+    for (std::uint32_t i = 0; i < 8; ++i) parents.push_back(root(5 * i + random.below(5)));
+    network.add("count" + std::to_string(v), AtLeast{3, parents, 0.9, 0.9});
+  }
+  const auto ask = [&](int threads) {
+    QueryOptions options;
+    options.threads = threads;
+    return prepare(network, {}, options).infer({});
+  };
+  const Posterior alone = ask(1);
+  const Posterior shared = ask(3);
+  CHECK(shared.stats.multiply_adds == alone.stats.multiply_adds);
+  CHECK(gap(shared, alone) < 1e-12);
+}
+
 TEST_CASE("the thread count changes no factorisation") {
   const SparseTensor counts = cubes(4, 24);
   const PoissonOptions brief{.rank = 4, .starts = 2, .max_iterations = 4};
@@ -88,7 +153,6 @@ TEST_CASE("the thread count changes no factorisation") {
 }
 
 TEST_CASE("throwing from the progress callback stops a call") {
-  struct Stop : std::exception {};
   const Control control{3, [caller = std::this_thread::get_id()](const Progress&) {
                           CHECK((std::this_thread::get_id() == caller));
                           throw Stop();

@@ -7,45 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "network/plan/reshape.hpp"
 #include "network/plan/rotations.hpp"
 #include "support/random.hpp"
 
 namespace tallynet::engine {
 namespace {
-
-using Children = std::array<int, 2>;
-
-std::vector<Children> children_of(const JoinTree& tree) {
-  std::vector<Children> children;
-  children.reserve(tree.nodes.size());
-  for (const TreeNode& node : tree.nodes) children.push_back({node.left, node.right});
-  return children;
-}
-
-/// Builds the tree that has the nodes of `like`, connected as `children` says.
-JoinTree rebuild(const JoinTree& like, std::span<const Children> children,
-                 std::span<const char> cut) {
-  JoinTree tree(*like.problem, cut);
-  std::vector<int> built(children.size(), -1);
-  std::vector<int> pending;
-  for (const int root : like.roots) {
-    for (pending.push_back(root); !pending.empty();) {
-      const int node = pending.back();
-      const auto [left, right] = children[node];
-      if (left >= 0 && built[left] < 0) {
-        pending.insert(pending.end(), {right, left});
-        continue;
-      }
-      const int leaf = like.nodes[node].leaf;
-      built[node] = left >= 0   ? tree.join(built[left], built[right])
-                    : leaf >= 0 ? leaf
-                                : tree.add_one();
-      pending.pop_back();
-    }
-    tree.roots.push_back(built[root]);
-  }
-  return tree;
-}
 
 /// For each root, the joins that annealing may move. Moving the others would gain nothing: those
 /// inside a small gate, those that multiply a table by a vector, and the cheapest branches of a
@@ -110,7 +77,6 @@ Rotations::Tolerances tolerances_at(double beta) {
   return tolerances;
 }
 
-/// Between rounds the tree is cut afresh into regions, which threads can work on apart.
 void anneal_part(Rotations& rotations, int sweeps, Random& random, Context& context,
                  std::vector<Children>& best) {
   constexpr double kFirstBeta = 2.5;
@@ -122,11 +88,7 @@ void anneal_part(Rotations& rotations, int sweeps, Random& random, Context& cont
     const double share = (round + 1.0) / rounds;
     const double beta = kFirstBeta + (kLastBeta - kFirstBeta) * share;
     const auto tolerances = tolerances_at(round + 1 == rounds ? 4 * beta : beta);
-    const std::size_t regions = rotations.split_into_regions(random);
-    const std::uint64_t seed = random.bits();
-    context.parallel_for(regions, [&](std::size_t region, int /*worker*/) {
-      rotations.sweep(region, sweeps_a_round, tolerances, Random(seed, region));
-    });
+    rotations.sweep(sweeps_a_round, tolerances, random);
     context.report("planning", round + 1, rounds);
     if (const double cost = rotations.cost(); cost < lowest) {
       lowest = cost;
@@ -135,15 +97,12 @@ void anneal_part(Rotations& rotations, int sweeps, Random& random, Context& cont
   }
 }
 
-}  // namespace
-
-JoinTree anneal(const JoinTree& tree, std::span<const char> cut, double moves, std::uint64_t seed,
-                Context& context) {
+JoinTree anneal_once(const JoinTree& tree, std::span<const char> cut, double moves, Random random,
+                     Context& context) {
   constexpr double kFewestSweeps = 2;
   constexpr double kMostSweeps = 30000;
   std::vector<Children> children = children_of(tree);
   const double whole = tree.cost();
-  Random random(seed);
   for (const std::vector<int>& joins : movable_joins(tree)) {
     double cost = 0;
     for (const int join : joins)
@@ -157,8 +116,19 @@ JoinTree anneal(const JoinTree& tree, std::span<const char> cut, double moves, s
   return rebuild(tree, children, cut);
 }
 
-JoinTree with_cut(const JoinTree& tree, std::span<const char> cut) {
-  return rebuild(tree, children_of(tree), cut);
+}  // namespace
+
+JoinTree anneal(const JoinTree& tree, std::span<const char> cut, double moves, std::uint64_t seed,
+                Context& context) {
+  // Two runs with three quarters of the moves each do about as well as one with all, since luck
+  // plays a large part. Threads cannot share one run: its moves are too short.
+  constexpr double kLeastMovesForTwo = 3e4;
+  if (moves < kLeastMovesForTwo) return anneal_once(tree, cut, moves, Random(seed), context);
+  std::array<JoinTree, 2> found;
+  context.parallel_for(found.size(), [&](std::size_t run, int /*worker*/) {
+    found[run] = anneal_once(tree, cut, 0.75 * moves, Random(seed, run), context);
+  });
+  return std::move(*std::ranges::min_element(found, {}, &JoinTree::cost));
 }
 
 }  // namespace tallynet::engine

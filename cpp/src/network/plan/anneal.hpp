@@ -9,12 +9,9 @@
 
 namespace tallynet::engine {
 
-/// The cheapest tree seen in about `moves` moves, which go to the costly parts. The result depends
-/// on the seed but not on the threads. `cut` is what the tree was built with.
+/// The cheapest tree seen in the time of about `moves` moves, which go to the costly parts. It
+/// depends on the seed but not on the threads. `cut` is what the tree was built with.
 JoinTree anneal(const JoinTree& tree, std::span<const char> cut, double moves, std::uint64_t seed,
                 Context& context);
-
-/// The same joins, with another set of axes cut.
-JoinTree with_cut(const JoinTree& tree, std::span<const char> cut);
 
 }  // namespace tallynet::engine

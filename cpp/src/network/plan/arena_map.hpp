@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace tallynet::engine {
@@ -20,6 +22,17 @@ class ArenaMap {
     page_.size -= entries;
     page_.offset += entries;
     return page_.offset - entries;
+  }
+
+  /// Takes a place only if one that was given back is large enough.
+  std::optional<std::size_t> reuse(std::size_t entries) {
+    return entries > small_ ? take_free_block(rounded(entries)) : std::nullopt;
+  }
+
+  /// Starts again with no tables, and returns the size that the arena had reached.
+  std::size_t clear() {
+    forget_free_blocks();
+    return std::exchange(end_, 0);
   }
 
   /// What has been given back so far is not handed out again.
@@ -53,25 +66,28 @@ class ArenaMap {
   static std::size_t rounded(std::size_t entries) { return (entries + 7) / 8 * 8; }
 
   /// Best fit, which keeps small tables out of the gaps that large ones will need.
-  std::size_t take_block(std::size_t size) {
+  std::optional<std::size_t> take_free_block(std::size_t size) {
     auto best = free_.end();
     for (auto block = free_.begin(); block != free_.end(); ++block) {
       if (block->size < size || (best != free_.end() && best->size <= block->size)) continue;
       best = block;
       if (best->size == size) break;
     }
-    if (best == free_.end()) {
-      if (!free_.empty() && free_.back().offset + free_.back().size == end_) {
-        end_ = free_.back().offset;
-        free_.pop_back();
-      }
-      end_ += size;
-      return end_ - size;
-    }
+    if (best == free_.end()) return std::nullopt;
     const std::size_t offset = best->offset;
     *best = {offset + size, best->size - size};
     if (best->size == 0) free_.erase(best);
     return offset;
+  }
+
+  std::size_t take_block(std::size_t size) {
+    if (const auto offset = take_free_block(size)) return *offset;
+    if (!free_.empty() && free_.back().offset + free_.back().size == end_) {
+      end_ = free_.back().offset;
+      free_.pop_back();
+    }
+    end_ += size;
+    return end_ - size;
   }
 
   std::size_t small_;

@@ -14,8 +14,10 @@ namespace tallynet::engine {
 constexpr double kSecondsPerCost = 5e-11;
 
 // Running a plan as it stands.
-constexpr double kCostPerEntry = 14;  ///< To write an entry of a table, and read it back.
-constexpr double kCostPerStep = 600;  ///< To work out a step's loops, whatever its size.
+constexpr double kCostPerEntry = 14;          ///< To write an entry of a table, and read it back.
+constexpr double kCostPerStep = 600;          ///< To work out a step's loops, whatever its size.
+constexpr double kCostPerListedOnce = 25;     ///< To list a small step's product, and use it once.
+constexpr double kCostToPrepareStep = 50000;  ///< To choose a large step's kernel, and its tiles.
 
 // Running a compiled plan.
 constexpr double kCostPerListedProduct = 9;

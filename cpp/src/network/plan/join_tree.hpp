@@ -61,10 +61,11 @@ struct TreeNode {
 /// Children come before their parent.
 class JoinTree {
  public:
+  JoinTree() = default;
   /// Starts with node i for leaf i. An axis flagged in `cut` counts as having one state.
   explicit JoinTree(const Problem& source, std::span<const char> cut = {});
 
-  const Problem* problem;
+  const Problem* problem = nullptr;
   std::vector<TreeNode> nodes;
   std::vector<OpenAxis> open_axes;
   std::vector<int> roots;  ///< One for each independent part.

@@ -7,6 +7,7 @@
 
 #include "network/plan/anneal.hpp"
 #include "network/plan/readouts.hpp"
+#include "network/plan/reshape.hpp"
 #include "network/plan/slicer.hpp"
 
 namespace tallynet::engine {
@@ -39,48 +40,66 @@ class Fitter {
     context_.poll();
     choose_readouts(plan);
     plan.layout = lay_out(plan.tree, plan.slicing);
-    if (try_schedule(plan, {})) {
-      recompute_if_faster(plan);
-      return true;
-    }
+    if (schedule_for_speed(plan)) return true;
     if (!budget_.allows(bytes(plan, 2 * plan.stats.largest_table))) return false;
-    return std::ranges::any_of(kTrials,
-                               [&](Recomputation trial) { return try_schedule(plan, trial); });
+    return std::ranges::any_of(kTrials, [&](Recomputation recomputation) {
+      return adopt(plan, try_schedule(plan, recomputation, {}));
+    });
   }
 
  private:
+  struct Trial {
+    Schedule schedule;
+    Stats stats;
+    double cost = 0;
+    bool fits = false;
+  };
+
   [[nodiscard]] double bytes(const Plan& plan, double entries) const {
     return entries * entry_bytes_ + plan.problem->value_bytes();
   }
 
-  /// Recomputing a table can be faster than keeping it, because the system is slow to hand over
-  /// fresh memory. This tries a few such schedules and keeps the cheapest.
-  void recompute_if_faster(Plan& plan) const {
-    const double least = 2 * kWarmEntries + 200 * static_cast<double>(plan.tree.nodes.size());
-    if (plan.schedule.arena_entries <= least || plan.readouts.empty()) return;
-    Recomputation best;
-    double lowest = plan.cost;
-    for (const double ratio : {2.0, 3.0, 6.0, 15.0}) {
-      const Recomputation trial{1, ratio};
-      if (!try_schedule(plan, trial) || plan.cost >= lowest) continue;
-      lowest = plan.cost;
-      best = trial;
-    }
-    try_schedule(plan, best);
+  static bool adopt(Plan& plan, Trial trial) {
+    plan.schedule = std::move(trial.schedule);
+    plan.stats = trial.stats;
+    plan.cost = trial.cost;
+    return trial.fits;
   }
 
-  bool try_schedule(Plan& plan, Recomputation recomputation) const {
+  /// Recomputing a table can be faster than keeping it, because the system is slow to hand over
+  /// fresh memory. For a large plan this tries a few such schedules, and keeps the cheapest.
+  bool schedule_for_speed(Plan& plan) const {
+    constexpr std::array kRatios{2.0, 3.0, 6.0, 15.0};
+    std::vector<Branch> branches;
+    if (plan.slicing.sizes.empty()) branches = find_branches(plan.tree, node_costs(plan.tree));
+    Trial best = try_schedule(plan, {}, branches);
+    const double least = 2 * kWarmEntries + 200 * static_cast<double>(plan.tree.nodes.size());
+    if (best.fits && best.schedule.arena_entries > least && !plan.readouts.empty()) {
+      std::array<Trial, kRatios.size()> trials;
+      context_.parallel_for(trials.size(), [&](std::size_t i, int /*worker*/) {
+        trials[i] = try_schedule(plan, {1, kRatios[i]}, branches);
+      });
+      for (Trial& trial : trials) {
+        if (trial.fits && trial.cost < best.cost) best = std::move(trial);
+      }
+    }
+    return adopt(plan, std::move(best));
+  }
+
+  [[nodiscard]] Trial try_schedule(const Plan& plan, Recomputation recomputation,
+                                   std::span<const Branch> branches) const {
     context_.poll();
-    plan.schedule = make_schedule(plan.tree, plan.layout.entries, plan.readouts, recomputation,
-                                  entry_bytes_ == sizeof(double));
-    Stats& stats = plan.stats = {.peak_bytes = bytes(plan, plan.schedule.arena_entries)};
+    const std::vector<double>& entries = plan.layout.entries;
+    Schedule schedule = make_schedule(plan.tree, entries, plan.readouts, recomputation,
+                                      entry_bytes_ == sizeof(double), branches);
+    schedule.add_workspaces([&](double needed) { return budget_.allows(bytes(plan, needed)); });
+    Stats stats{.peak_bytes = bytes(plan, schedule.arena_entries_with(schedule.workspaces))};
     for (const int size : plan.slicing.sizes) stats.slices *= size;
     double written = 0;
     double largest = 0;
-    for (const Step& step : plan.schedule.steps) {
+    for (const Step& step : schedule.steps) {
       if (step.action != Action::Join && step.action != Action::Back) continue;
       const TreeNode& node = plan.tree.nodes[step.index];
-      const std::vector<double>& entries = plan.layout.entries;
       const double work = sliced_work(plan.tree, plan.slicing, step.index);
       stats.largest_table = std::max(stats.largest_table, entries[step.index]);
       largest = std::max({largest, entries[node.left], entries[node.right]});
@@ -88,12 +107,12 @@ class Fitter {
       stats.multiply_adds += times * work;
       written += times * entries[step.index];
     }
-    const auto steps = static_cast<double>(plan.schedule.steps.size());
+    const auto steps = static_cast<double>(schedule.steps.size());
     const bool fits = largest < kMostEntries && budget_.allows(stats.peak_bytes);
-    const double fresh = fits ? cost_of_fresh_memory(plan.schedule.arena_entries) : 0;
-    plan.cost = stats.multiply_adds +
-                stats.slices * (kCostPerEntry * written + kCostPerStep * steps) + fresh;
-    return fits;
+    const double fresh = fits ? cost_of_fresh_memory(schedule.arena_entries) : 0;
+    const double cost = stats.multiply_adds +
+                        stats.slices * (kCostPerEntry * written + kCostPerStep * steps) + fresh;
+    return {std::move(schedule), stats, cost, fits};
   }
 
   const Budget& budget_;
@@ -129,8 +148,8 @@ bool slice_to_fit(Plan& plan, const Fitter& fitter, double most_cost, bool annea
   }
 }
 
-/// Slicing the tree as it is takes no time, and shows whether annealing around the slices is needed
-/// or could be enough.
+/// First slices the tree as it is, which is quick. Only if that is much slower than the whole plan,
+/// and yet not hopeless, does it slice again with annealing.
 std::optional<Plan> best_sliced(const Plan& whole, const Fitter& fitter, Context& context) {
   constexpr double kMostGainFromAnnealing = 300;
   // A budget that makes a query a thousand times slower, and slow enough to notice, is refused.
@@ -190,7 +209,8 @@ Plan make_plan(TreeSearch search, const Budget& budget, std::size_t entry_bytes,
   fit_within(plan, budget, entry_bytes, context);
   // Fresh memory is so slow that a very large plan can be faster in slices, even if it fits.
   constexpr std::size_t kAmpleBytes = std::size_t{2} << 30U;
-  if (plan.fits && plan.stats.peak_bytes > 1.5 * kAmpleBytes) {
+  if (plan.fits &&
+      plan.schedule.arena_entries * static_cast<double>(entry_bytes) > 1.5 * kAmpleBytes) {
     Plan smaller = plan;
     fit_within(smaller, Budget(kAmpleBytes), entry_bytes, context);
     if (smaller.fits && smaller.cost < plan.cost) plan = std::move(smaller);

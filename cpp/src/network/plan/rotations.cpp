@@ -26,6 +26,7 @@ Rotations::Rotations(const JoinTree& tree, std::span<const int> joins)
     const TreeNode& join = tree.nodes[joins[n]];
     Node& node = nodes_[n];
     node.cost = join.work + kCostPerEntry * join.size;
+    cost_ += node.cost;
     node.maximises = join.maximises;
     for (const int side : {0, 1}) {
       const int child = side == 0 ? join.left : join.right;
@@ -80,80 +81,34 @@ void Rotations::merge_occurrences(int node) {
   for (std::size_t w = 0; w < words; ++w) both[w] = left[w] | right[w];
 }
 
-double Rotations::cost() const {
-  double total = 0;
-  for (std::size_t n = 0; n < joins_; ++n) total += nodes_[n].cost;
-  return total;
-}
-
-std::size_t Rotations::split_into_regions(Random& random) {
-  constexpr int kTypicalRegion = 160;
-  cheap_ = kCheapShare * cost() / static_cast<double>(joins_);
-  std::vector<int> order{0};
-  order.reserve(joins_);
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    for (const int child : nodes_[order[i]].children) {
-      if (std::cmp_less(child, joins_)) order.push_back(child);
-    }
-  }
-  std::vector<int> uncut(nodes_.size());
-  std::vector<int> tops;
-  const auto next_limit = [&] {
-    return static_cast<int>(kTypicalRegion / 2 + random.below(kTypicalRegion));
-  };
-  int limit = next_limit();
-  for (auto n = order.rbegin(); n != order.rend(); ++n) {
-    Node& node = nodes_[*n];
-    uncut[*n] = 1 + uncut[node.children[0]] + uncut[node.children[1]];
-    node.enterable = uncut[*n] < limit && *n != 0;
-    if (node.enterable) continue;
-    tops.push_back(*n);
-    uncut[*n] = 0;
-    limit = next_limit();
-  }
-  by_region_.clear();
-  region_ends_.assign(1, 0);
-  for (const int top : tops) {
-    by_region_.push_back(top);
-    for (std::size_t i = region_ends_.back(); i < by_region_.size(); ++i) {
-      for (const int child : nodes_[by_region_[i]].children) {
-        if (nodes_[child].enterable) by_region_.push_back(child);
-      }
-    }
-    region_ends_.push_back(by_region_.size());
-  }
-  return tops.size();
-}
-
-void Rotations::sweep(std::size_t region, int sweeps, const Tolerances& tolerances, Random random) {
-  std::vector<Shared> lower;
-  std::vector<Shared> upper;
-  std::vector<int> costly;
-  for (std::size_t i = region_ends_[region]; i < region_ends_[region + 1]; ++i) {
-    const Node& node = nodes_[by_region_[i]];
-    double around = node.cost;
-    for (const int child : node.children) {
-      if (nodes_[child].enterable) around += nodes_[child].cost;  // Others may be changing.
-    }
-    if (around >= cheap_ || random.below(kCheapOdds) == 0) costly.push_back(by_region_[i]);
+void Rotations::sweep(int sweeps, const Tolerances& tolerances, Random& random) {
+  const double cheap = kCheapShare * cost_ / static_cast<double>(joins_);
+  costly_.resize(joins_);
+  std::size_t count = 0;
+  for (std::size_t n = 0; n < joins_; ++n) {
+    const Node& node = nodes_[n];
+    const double around = node.cost + nodes_[node.children[0]].cost + nodes_[node.children[1]].cost;
+    costly_[count] = static_cast<int>(n);
+    count += static_cast<std::size_t>((around >= cheap) | (random.below(kCheapOdds) == 0));
   }
   for (; sweeps > 0; --sweeps) {
-    for (const int join : costly) {
+    for (const int join : std::span(costly_).first(count)) {
       const std::uint64_t bits = random.bits();
-      try_rotation(join, bits >> 32U, tolerances[bits % tolerances.size()], lower, upper);
+      try_rotation(join, bits >> 32U, tolerances[bits % tolerances.size()]);
     }
   }
+  cost_ = 0;
+  for (std::size_t n = 0; n < joins_; ++n) cost_ += nodes_[n].cost;
 }
 
-void Rotations::try_rotation(int top, std::uint64_t choice, double tolerance,
-                             std::vector<Shared>& lower, std::vector<Shared>& upper) {
+void Rotations::try_rotation(int top, std::uint64_t choice, double tolerance) {
   // top = (middle, c) and middle = (a, b) would become top = (middle, b) and middle = (a, c).
   Node& parent = nodes_[top];
   std::size_t side = choice & 1U;
-  side ^= static_cast<std::size_t>(!nodes_[parent.children[side]].enterable);
+  side ^= static_cast<std::size_t>(std::cmp_greater_equal(parent.children[side], joins_));
   const int middle = parent.children[side];
   Node& child = nodes_[middle];
-  if (!child.enterable || child.maximises != parent.maximises) return;
+  if (std::cmp_greater_equal(middle, joins_) || child.maximises != parent.maximises) return;
   const std::size_t stays = (choice >> 1U) & 1U;
   const int a = child.children[stays];
   const int b = child.children[1 - stays];
@@ -163,8 +118,8 @@ void Rotations::try_rotation(int top, std::uint64_t choice, double tolerance,
   double lower_work = size * std::min(nodes_[a].density, nodes_[c].density);
   double upper_work = nodes_[b].size * nodes_[b].density;
   // An axis in all three is the only kind whose factors change.
-  lower.clear();
-  upper.clear();
+  lower_.clear();
+  upper_.clear();
   for (const Shared& axis : child.shared) {
     if (!occurs(c, axis.bit)) {
       upper_work *= axis.work_factor;
@@ -174,10 +129,11 @@ void Rotations::try_rotation(int top, std::uint64_t choice, double tolerance,
         std::ranges::find(parent.shared, axis.bit, &Shared::bit)->sides[1 - side];
     OpenAxis both;
     OpenAxis all;
-    const Shared& low = lower.emplace_back(share(axis.bit, axis.sides[stays], in_c, both));
+    const Shared& low = lower_.emplace_back(share(axis.bit, axis.sides[stays], in_c, both));
     size *= low.size_factor;
     lower_work *= low.work_factor;
-    upper_work *= upper.emplace_back(share(axis.bit, both, axis.sides[1 - stays], all)).work_factor;
+    upper_work *=
+        upper_.emplace_back(share(axis.bit, both, axis.sides[1 - stays], all)).work_factor;
   }
   for (const Shared& axis : parent.shared) {
     const bool in_a = occurs(a, axis.bit);
@@ -195,17 +151,17 @@ void Rotations::try_rotation(int top, std::uint64_t choice, double tolerance,
         {axis.bit, axis.size_factor, axis.work_factor, {axis.sides[first], axis.sides[1 - first]}});
   };
   for (const Shared& axis : child.shared) {
-    if (!occurs(c, axis.bit)) carry(upper, axis, stays);
+    if (!occurs(c, axis.bit)) carry(upper_, axis, stays);
   }
   for (const Shared& axis : parent.shared) {
     if (!occurs(b, axis.bit)) {
-      carry(lower, axis, side);
+      carry(lower_, axis, side);
     } else if (!occurs(a, axis.bit)) {
-      carry(upper, axis, 1 - side);
+      carry(upper_, axis, 1 - side);
     }
   }
-  child.shared.swap(lower);
-  parent.shared.swap(upper);
+  child.shared.swap(lower_);
+  parent.shared.swap(upper_);
   child.children = {a, c};
   parent.children = {middle, b};
   child.size = size;

@@ -22,11 +22,9 @@ class Rotations {
   /// `joins` is a connected set of the tree's joins, parents first.
   Rotations(const JoinTree& tree, std::span<const int> joins);
 
-  [[nodiscard]] double cost() const;
-  /// Returns how many regions there are. Different regions may be swept at once.
-  std::size_t split_into_regions(Random& random);
-  /// Each sweep tries one rotation at each join of the region.
-  void sweep(std::size_t region, int sweeps, const Tolerances& tolerances, Random random);
+  [[nodiscard]] double cost() const { return cost_; }
+  /// Each sweep tries one rotation at each join that is costly enough to matter.
+  void sweep(int sweeps, const Tolerances& tolerances, Random& random);
   /// Writes the present shape, in the tree's own numbering.
   void copy_children(std::span<std::array<int, 2>> children) const;
 
@@ -44,7 +42,6 @@ class Rotations {
     double cost = 0;
     std::vector<Shared> shared;
     bool maximises = false;
-    bool enterable = false;  ///< A join in the same region and phase as its parent.
   };
 
   Shared share(int bit, const OpenAxis& first, const OpenAxis& second, OpenAxis& both) const;
@@ -52,18 +49,19 @@ class Rotations {
     return ((occurrences_[node * words_ + bit / 64] >> (bit % 64)) & 1U) != 0;
   }
   void merge_occurrences(int node);
-  void try_rotation(int top, std::uint64_t choice, double tolerance, std::vector<Shared>& lower,
-                    std::vector<Shared>& upper);
+  void try_rotation(int top, std::uint64_t choice, double tolerance);
 
   const std::vector<Axis>& axes_;
   std::size_t joins_;
   std::vector<Node> nodes_;  ///< The joins, the root first, and then the fixed subtrees.
   std::vector<int> original_;
-  double cheap_ = 0;
+  double cost_ = 0;
   std::size_t words_ = 0;
   std::vector<std::uint64_t> occurrences_;
-  std::vector<int> by_region_;
-  std::vector<std::size_t> region_ends_;
+  // Scratch space, kept to save allocations.
+  std::vector<int> costly_;
+  std::vector<Shared> lower_;
+  std::vector<Shared> upper_;
 };
 
 }  // namespace tallynet::engine

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "network/plan/arena_map.hpp"
@@ -13,12 +14,15 @@ namespace {
 class Scheduler {
  public:
   Scheduler(const JoinTree& tree, std::span<const double> entries,
-            std::span<const Readout> readouts, Recomputation recomputation, bool on_doubles)
+            std::span<const Readout> readouts, Recomputation recomputation, bool on_doubles,
+            std::span<const Branch> branches)
       : tree_(tree),
+        branches_(branches),
         traces_(tree.problem->flags.answer == Answer::States),
         tables_(tree.nodes.size()),
         next_readout_(readouts.size()),
-        arena_(recomputation.packs_small_tables ? 0 : kSmallTable) {
+        shared_(recomputation.packs_small_tables ? 0 : kSmallTable),
+        workspace_(shared_) {
     for (int r = 0; r < std::ssize(readouts); ++r) {
       next_readout_[r] = std::exchange(tables_[readouts[r].node].first_readout, r);
     }
@@ -36,12 +40,11 @@ class Scheduler {
     mark_what_is_needed(recomputation);
   }
 
-  Schedule run(std::span<const Branch> branches) {
+  Schedule run() {
     schedule_.steps.reserve(2 * tables_.size() + next_readout_.size());
-    schedule_.collect_branches = for_each_subtree(branches, [&](int top) {
-      tables_[top].tops_branch = !traces_;  // A trace draws its random numbers in one order.
-      compute(top);
-    });
+    hands_on_kept_tables_ = true;
+    schedule_.collect_branches = for_each_subtree([&](int top) { compute(top); });
+    hands_on_kept_tables_ = false;
     const int root = tree_.roots.front();
     compute(root);
     schedule_.collect_steps = schedule_.steps.size();
@@ -49,12 +52,16 @@ class Scheduler {
       if (!traces_) seed(root);
       distribute(root);
     }
-    if (!traces_) {
-      schedule_.distribute_branches = for_each_subtree(branches, [&](int top) {
+    const std::size_t trunk_entries = workspace_.clear();
+    if (!traces_ && tables_[root].revisited) {
+      schedule_.distribute_branches = for_each_subtree([&](int top) {
         if (tables_[top].revisited) distribute(top);
       });
     }
-    schedule_.arena_entries = static_cast<double>(arena_.size()) + overflow_;
+    schedule_.shared_entries = shared_.size();
+    schedule_.arena_entries =
+        overflow_ +
+        static_cast<double>(shared_.size() + std::max(trunk_entries, schedule_.workspace_entries));
     return std::move(schedule_);
   }
 
@@ -70,20 +77,21 @@ class Scheduler {
     std::size_t peak = 0;  ///< The memory that computing it takes.
     int first_readout = -1;
     int drops = kNeverKept;  ///< How many more times it is dropped once its parent is computed.
-    bool revisited = false;  ///< The second pass comes here.
+    bool revisited = false;  ///< Whether the second pass reaches it.
     bool in_place = false;
     bool tops_branch = false;
   };
 
   /// Returns where the steps of each branch start, and where the last ends.
   template <class Visit>
-  std::vector<std::size_t> for_each_subtree(std::span<const Branch> branches, Visit visit) {
+  std::vector<std::size_t> for_each_subtree(Visit visit) {
     std::vector<std::size_t> bounds;
-    for (const Branch& branch : branches) {
+    for (const Branch& branch : branches_) {
       if (bounds.empty()) bounds.push_back(schedule_.steps.size());
-      arena_.forget_free_blocks();
+      shared_.forget_free_blocks();  // What another branch has freed may still be in use.
       for (const int top : branch) visit(top);
       bounds.push_back(schedule_.steps.size());
+      schedule_.workspace_entries = std::max(schedule_.workspace_entries, workspace_.clear());
     }
     return bounds;
   }
@@ -120,6 +128,12 @@ class Scheduler {
         }
       }
     }
+    for (const Branch& branch : branches_) {
+      for (const int top : branch) {
+        tables_[top].tops_branch = !traces_;  // A trace draws its random numbers in one order.
+        tables_[top].drops = 0;
+      }
+    }
     for (int level = recomputation.levels - 1; level >= 0; --level) {
       choose_checkpoints(level, std::pow(recomputation.ratio, recomputation.levels - level));
     }
@@ -148,9 +162,16 @@ class Scheduler {
                : std::pair(node.right, node.left);
   }
 
+  std::size_t take(std::size_t entries, bool handed_on) {
+    if (handed_on) return shared_.take(entries);
+    const std::optional<std::size_t> freed = shared_.reuse(entries);
+    return freed ? *freed : kInWorkspace + workspace_.take(entries);
+  }
+
   void release(std::size_t& offset, const Table& table) {
-    if (offset != kNowhere && offset != kInPlace)
-      arena_.give_back(std::exchange(offset, kNowhere), table.entries);
+    if (offset == kNowhere || offset == kInPlace) return;
+    (offset < kInWorkspace ? shared_ : workspace_).give_back(offset % kInWorkspace, table.entries);
+    offset = kNowhere;
   }
 
   Step& emit(Action action, int n) {
@@ -179,7 +200,9 @@ class Scheduler {
         }
       }
       to_compute_.pop_back();
-      tables_[n].value = tables_[n].in_place ? kInPlace : arena_.take(tables_[n].entries);
+      tables_[n].value = tables_[n].in_place ? kInPlace
+                                             : take(tables_[n].entries,
+                                                    hands_on_kept_tables_ && tables_[n].drops == 0);
       emit(node.is_join() ? Action::Join : Action::Load, n);
       if (!node.is_join()) continue;
       for (const int child : {node.left, node.right}) {
@@ -197,7 +220,7 @@ class Scheduler {
   }
 
   void seed(int root) {
-    tables_[root].derivative = arena_.take(1);
+    tables_[root].derivative = take(1, false);
     emit(Action::Seed, root);
     read(root);
   }
@@ -216,7 +239,8 @@ class Scheduler {
         }
         for (const int child : {first, second}) {
           if (!tables_[child].revisited) continue;
-          if (!traces_) tables_[child].derivative = arena_.take(tables_[child].entries);
+          if (!traces_)
+            tables_[child].derivative = take(tables_[child].entries, tables_[child].tops_branch);
           if (!tables_[child].tops_branch) pending.push_back(child);
         }
         if (traces_) {
@@ -234,10 +258,13 @@ class Scheduler {
   }
 
   const JoinTree& tree_;
+  std::span<const Branch> branches_;
   bool traces_;
+  bool hands_on_kept_tables_ = false;  ///< Set during the branches' first pass.
   std::vector<Table> tables_;
   std::vector<int> next_readout_;
-  ArenaMap arena_;
+  ArenaMap shared_;
+  ArenaMap workspace_;
   double overflow_ = 0;
   std::vector<int> to_compute_;
   Schedule schedule_;
@@ -245,10 +272,21 @@ class Scheduler {
 
 }  // namespace
 
+void Schedule::add_workspaces(const std::function<bool(double)>& allows) {
+  // Past two threads most branches are small, and not worth much memory.
+  const double most = std::max(kWarmEntries, 1.25 * arena_entries);
+  while (workspaces + 1 < std::ssize(collect_branches)) {
+    const double entries = arena_entries_with(++workspaces);
+    if ((workspaces == 2 || entries <= most) && allows(entries)) continue;
+    --workspaces;
+    return;
+  }
+}
+
 Schedule make_schedule(const JoinTree& tree, std::span<const double> entries,
                        std::span<const Readout> readouts, Recomputation recomputation,
                        bool on_doubles, std::span<const Branch> branches) {
-  return Scheduler(tree, entries, readouts, recomputation, on_doubles).run(branches);
+  return Scheduler(tree, entries, readouts, recomputation, on_doubles, branches).run();
 }
 
 }  // namespace tallynet::engine

@@ -1,9 +1,11 @@
 // The steps of a run in order, with every table's place in one arena.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -22,6 +24,9 @@ enum class Action : std::uint8_t {
   Trace  ///< From chosen entries of a join to entries of its children.
 };
 
+/// The arena starts with the tables that a branch hands on, to the trunk or to its own second pass.
+/// All others lie in a workspace, of which each thread has one; their offsets have this added.
+constexpr std::size_t kInWorkspace = std::size_t{1} << 63U;
 /// The offset of a leaf that is read where it lies.
 constexpr std::size_t kInPlace = std::numeric_limits<std::size_t>::max() - 1;
 
@@ -45,11 +50,22 @@ struct Schedule {
   std::vector<Step> steps;
   std::size_t collect_steps = 0;  ///< After these the root holds the total.
   /// The first pass starts with the steps of each branch, and the second ends with them. These hold
-  /// where each branch's steps start, and where the last ends. No two branches share any memory.
+  /// where each branch's steps start, and where the last ends.
   std::vector<std::size_t> collect_branches;
   std::vector<std::size_t> distribute_branches;
-  double arena_entries = 0;
-  bool recomputes = false;  ///< Or saves memory in any other way.
+  std::size_t shared_entries = 0;     ///< Before the first workspace.
+  std::size_t workspace_entries = 0;  ///< For any branch. The trunk runs alone, and may take more.
+  double arena_entries = 0;           ///< On one thread.
+  int workspaces = 1;                 ///< How many branches may run at once.
+  bool recomputes = false;            ///< Or saves memory in any other way.
+
+  [[nodiscard]] double arena_entries_with(int threads) const {
+    const auto each = static_cast<double>(workspace_entries);
+    return std::max(arena_entries,
+                    static_cast<double>(shared_entries) + std::min(threads, workspaces) * each);
+  }
+  /// Adds workspaces for as long as they can be of use, and `allows` the arena's entries.
+  void add_workspaces(const std::function<bool(double)>& allows);
 };
 
 /// How to trade time for memory. With `levels` above 0, most tables are dropped and computed again,
@@ -62,7 +78,7 @@ struct Recomputation {
 };
 
 /// For a tree with one root. Plans that choose states trace; the others differentiate. A run
-/// `on_doubles` need not copy whole leaves. `branches` do not go with recomputation.
+/// `on_doubles` need not copy whole leaves.
 Schedule make_schedule(const JoinTree& tree, std::span<const double> entries,
                        std::span<const Readout> readouts, Recomputation recomputation,
                        bool on_doubles, std::span<const Branch> branches = {});

@@ -1,12 +1,15 @@
 #include "network/plan/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <utility>
 
 #include "network/plan/anneal.hpp"
+#include "network/plan/branches.hpp"
+#include "network/plan/reshape.hpp"
 
 namespace tallynet::engine {
 namespace {
@@ -51,6 +54,57 @@ double passes(const Problem& problem) {
              : 1;
 }
 
+constexpr std::array kOtherHeuristics{Heuristic::MinFill, Heuristic::MinWeight};
+
+/// The planning that pays, given the present tree.
+double affordable(const TreeSearch& search, double runs) {
+  constexpr double kShareOfRunTime = 0.5;
+  const double largest = std::ranges::max_element(search.tree.nodes, {}, &TreeNode::size)->size;
+  return kShareOfRunTime * runs * (search.run_cost() + cost_of_fresh_memory(3 * largest));
+}
+
+/// Returns the effort spent.
+double try_other_orders(TreeSearch& search, double runs, Context& context) {
+  const double each = kCostPerLeaf / 2 * static_cast<double>(search.problem->leaves.size());
+  if (affordable(search, runs) < 6 * each) return 0;
+  std::array<TreeSearch, kOtherHeuristics.size()> others;
+  context.parallel_for(others.size(), [&](std::size_t i, int /*worker*/) {
+    others[i] = greedy(search.problem, kOtherHeuristics[i], kHopelessSize, context);
+  });
+  for (TreeSearch& other : others) {
+    if (other.run_cost() < search.run_cost()) search = std::move(other);
+  }
+  return each * static_cast<double>(others.size());
+}
+
+/// Short rounds come first, since each lowers the cost and with it the effort that pays.
+void anneal_in_rounds(TreeSearch& search, double runs, double spent, double most_cost,
+                      Context& context) {
+  constexpr double kFirstMovesPerLeaf = 16;
+  constexpr double kGrowth = 2.5;
+  constexpr double kMostMoves = 2e8;
+  constexpr int kRoundsBeforeGivingUp = 4;
+  constexpr double kPatience = 2e10;  // About a second.
+  constexpr double kMostLateGain = 1e6;
+  const auto leaves = static_cast<double>(search.problem->leaves.size());
+  double best_gain = 1;
+  for (int round = 0;; ++round) {
+    const double moves = std::max(kFirstMovesPerLeaf * leaves, kGrowth * search.moves);
+    spent += moves * kCostPerMove;
+    if (spent > affordable(search, runs) || moves > kMostMoves) return;
+    // A tree that stays out of reach will be refused, and should be soon. Long rounds can find what
+    // short ones missed, though, so one that is not far off gets a little more time.
+    const double cost = search.run_cost();
+    const double hoped_for = cost / (best_gain * best_gain);
+    const bool patient = round < kRoundsBeforeGivingUp ||
+                         (spent < kPatience && hoped_for < kMostLateGain * most_cost);
+    if (hoped_for > most_cost && !(patient && spent < most_cost / 20)) return;
+    search.tree = anneal(search.tree, {}, moves, static_cast<std::uint64_t>(moves), context);
+    search.moves = moves;
+    best_gain = std::max(cost / search.run_cost(), std::sqrt(best_gain));
+  }
+}
+
 }  // namespace
 
 double TreeSearch::run_cost() const {
@@ -59,7 +113,7 @@ double TreeSearch::run_cost() const {
 }
 
 double TreeSearch::planning_cost() const {
-  constexpr std::size_t kLeavesPerPlan = 10;  // Its fixed cost.
+  constexpr std::size_t kLeavesPerPlan = 10;  // A plan's fixed cost, counted in leaves.
   return kCostPerLeaf * static_cast<double>(problem->leaves.size() + kLeavesPerPlan);
 }
 
@@ -71,56 +125,15 @@ TreeSearch start_search(Problem problem, double limit, Context& context) {
 }
 
 void improve(TreeSearch& search, double runs, double most_cost, Context& context) {
-  constexpr double kShareOfRunTime = 0.5;
-  constexpr double kFirstMovesPerLeaf = 16;
-  constexpr double kGrowth = 2.5;
-  constexpr double kMostMoves = 2e8;
-  constexpr int kRoundsBeforeGivingUp = 4;
-  constexpr double kPatience = 2e10;  // About a second.
-  constexpr double kMostLateGain = 1e6;
-  for (const Heuristic heuristic : {Heuristic::MinFill, Heuristic::MinWeight}) {
+  for (const Heuristic heuristic : kOtherHeuristics) {
     if (search.too_wide.empty()) break;
     TreeSearch other = greedy(search.problem, heuristic, kHopelessSize, context);
     if (other.too_wide.empty()) search = std::move(other);
   }
   if (!search.too_wide.empty()) return;
-  const Problem& problem = *search.problem;
-  const auto leaves = static_cast<double>(problem.leaves.size());
-  double cost = search.tree.cost();
-  double spent = 0;
-  const auto affordable = [&] {
-    const double largest = std::ranges::max_element(search.tree.nodes, {}, &TreeNode::size)->size;
-    return kShareOfRunTime * runs * (passes(problem) * cost + cost_of_fresh_memory(3 * largest)) -
-           spent;
-  };
-
-  const double order_cost = kCostPerLeaf / 2 * leaves;
-  for (const Heuristic heuristic : {Heuristic::MinFill, Heuristic::MinWeight}) {
-    if (search.moves > 0 || affordable() < 6 * order_cost) break;
-    spent += order_cost;
-    TreeSearch other = greedy(search.problem, heuristic, kHopelessSize, context);
-    if (!other.too_wide.empty() || other.tree.cost() >= cost) continue;
-    cost = other.tree.cost();
-    search = std::move(other);
-  }
-
-  // Short rounds come first, since each lowers the cost and with it the effort that pays.
-  double best_gain = 1;
-  for (int round = 0;; ++round) {
-    const double moves = std::max(kFirstMovesPerLeaf * leaves, kGrowth * search.moves);
-    if (moves * kCostPerMove > affordable() || moves > kMostMoves) return;
-    // A tree that stays out of reach will be refused, and should be soon. Long rounds can find what
-    // short ones missed, though, so one that is not far off gets a little more time.
-    const double hoped_for = passes(problem) * cost / (best_gain * best_gain);
-    const bool patient = spent + moves * kCostPerMove < std::min(kPatience, most_cost / 20) &&
-                         hoped_for < kMostLateGain * most_cost;
-    if (round >= kRoundsBeforeGivingUp && hoped_for > most_cost && !patient) return;
-    search.tree = anneal(search.tree, {}, moves, static_cast<std::uint64_t>(moves), context);
-    search.moves = moves;
-    best_gain = std::max(cost / search.tree.cost(), std::sqrt(best_gain));
-    cost = search.tree.cost();
-    spent += moves * kCostPerMove;
-  }
+  const double spent = search.moves == 0 ? try_other_orders(search, runs, context) : 0;
+  anneal_in_rounds(search, runs, spent, most_cost, context);
+  if (runs * search.run_cost() > 4 * search.planning_cost()) centre_root(search.tree);
 }
 
 }  // namespace tallynet::engine

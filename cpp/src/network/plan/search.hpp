@@ -14,7 +14,7 @@ namespace tallynet::engine {
 struct TreeSearch {
   std::shared_ptr<Problem> problem;
   JoinTree tree;
-  Heuristic heuristic;        ///< Of the elimination order that the tree started from.
+  Heuristic heuristic{};      ///< Of the elimination order that the tree started from.
   double moves = 0;           ///< Of the longest annealing so far.
   std::vector<int> too_wide;  ///< Filled, and the tree unfinished, if no order kept to the limit.
 

@@ -43,7 +43,7 @@ class Elimination {
   }
 
   Triangulation run(double limit, Context& context) {
-    constexpr std::size_t kScansBetweenLooks = 8;  // For each edge.
+    constexpr std::size_t kScansBetweenLooks = 8;  // Per edge, before the next look for a clique.
     Triangulation result;
     result.order.reserve(touched_.size());
     double total_size = 0;
@@ -174,8 +174,9 @@ class Elimination {
     ++edge_count_;
   }
 
-  /// Peels off the vertices whose cliques would fit even without fill. Whichever of the rest went
-  /// first would break the limit, and finding that out by elimination takes cubic time.
+  /// A clique over the limit that no order avoids, or nothing. This removes, again and again, the
+  /// vertices whose cliques would fit if no fill were added. Any that remain are all too wide to go
+  /// first. Elimination would find that out too, but in cubic time.
   [[nodiscard]] std::vector<int> unavoidable_clique(double limit) const {
     const double most = std::log2(limit);
     std::vector<double> log_clique(vertices_.size());

@@ -4,7 +4,6 @@
 #include <functional>
 #include <string>
 
-#include "network/diagram/diagram.hpp"
 #include "network/model/checks.hpp"
 #include "network/model/parameter_layout.hpp"
 #include "network/query/batch.hpp"
@@ -52,18 +51,11 @@ class DerivativesOfRows final : public Batch {
 
   Wide answer_row(std::size_t row, const PlanSet& plans, const Case& evidence, int worker,
                   Stats& cost) override {
-    if (plans.diagram) {
-      const Derivatives found = plans.diagram->derivatives(query_.model, evidence, query_.context);
-      add_stats(cost, plans.diagram->stats);
-      if (found.total.mantissa != 0) found.add_to(sum_of(worker), Wide(weight(row)) / found.total);
-      return found.total;
-    }
-    const Plan& plan = *plans.parts.front().plan;
-    Outcome outcome = query_.run(plans.parts.front(), evidence);
-    add_stats(cost, plan.stats);
+    Slopes slopes(query_, plans, evidence, cost);
+    Outcome& outcome = slopes.outcome;
     if (outcome.total.mantissa == 0 || weight(row) == 0) return outcome.total;
     for (double& slope : outcome.results) slope *= weight(row);
-    add_derivatives(query_.model, plan, outcome.results, weight(row), sum_of(worker));
+    slopes.add_to(sum_of(worker), weight(row));
     return outcome.total;
   }
 

@@ -25,7 +25,7 @@ class DiagramRival {
   const Request& request_;
   double limit_;
   double tried_ = 0;                      ///< The greatest effort so far.
-  std::shared_ptr<const Diagram> built_;  ///< It may have lost to the first estimate of the trees.
+  std::shared_ptr<const Diagram> built_;  ///< Kept if it loses, since the trees may yet fail.
 };
 
 }  // namespace tallynet::engine

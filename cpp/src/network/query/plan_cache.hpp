@@ -22,7 +22,7 @@ class PlanCache {
   struct Record {
     std::shared_ptr<const PlanSet> plans;  ///< Null if they would cost too much.
     double uses = 0;
-    double tuned_for = 1;  ///< The uses at which they were last searched.
+    double tuned_for = 1;  ///< What `uses` was when they were last annealed.
     /// For plans that serve many cases: the cost of planning for one case and running that instead.
     double rival_cost = 0;
   };

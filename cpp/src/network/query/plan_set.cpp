@@ -21,20 +21,22 @@ std::size_t bytes_of(const Plan& plan) {
          plan.schedule.steps.size() * sizeof(Step);
 }
 
-/// Plans the groups of one request.
+/// The search may have been started for more than these targets.
+Plan finish_group(Query& query, std::span<const int> targets, TreeSearch search, double runs) {
+  std::erase_if(search.problem->targets, [&](const VariableAxis& target) {
+    return !std::ranges::binary_search(targets, target.variable);
+  });
+  return query.finish(std::move(search), runs);
+}
+
+/// Plans groups of one request's targets from the start.
 class GroupPlanner {
  public:
   GroupPlanner(Query& query, const Request& request) : query_(query), request_(request) {}
 
-  Plan plan(Group group, double runs) {
-    if (!group.search) {
-      if (!excerpts_) excerpts_.emplace(query_.structure, request_);
-      group.search = query_.start(*excerpts_->cut(group.targets));
-    }
-    std::erase_if(group.search->problem->targets, [&](const VariableAxis& target) {
-      return !std::ranges::binary_search(group.targets, target.variable);
-    });
-    return query_.finish(std::move(*group.search), runs);
+  Plan plan(std::span<const int> targets, double runs) {
+    if (!excerpts_) excerpts_.emplace(query_.structure, request_);
+    return finish_group(query_, targets, query_.start(*excerpts_->cut(targets)), runs);
   }
 
  private:
@@ -59,16 +61,11 @@ void keep(PlanSet& plans, Plan plan) {
 
 }  // namespace
 
-void PlanSet::for_each_part(Query& query, const std::function<void(const Part&)>& visit) const {
-  for (const Part& part : parts) visit(part);
-  plan_afresh(query, unplanned, visit);
-}
-
 void PlanSet::plan_afresh(Query& query, std::span<const std::vector<int>> groups,
                           const std::function<void(const Part&)>& visit) const {
   GroupPlanner planner(query, request);
   for (const std::vector<int>& targets : groups)
-    visit({std::make_shared<const Plan>(planner.plan({targets}, 1))});
+    visit({std::make_shared<const Plan>(planner.plan(targets, 1))});
 }
 
 namespace {
@@ -98,11 +95,18 @@ std::shared_ptr<const PlanSet> make_trees(Query& query, const Request& asked, do
   keep(*plans, query.finish(std::move(partition.first), runs));
   if (partition.predictions) keep(*plans, std::move(*partition.predictions));
   GroupPlanner planner(query, request);
-  for (Group& group : partition.groups) {
+  std::vector<Group>& groups = partition.groups;
+  std::vector<std::optional<Plan>> ready(groups.size());
+  query.context.parallel_for(groups.size(), [&](std::size_t g, int /*worker*/) {
+    if (std::optional<TreeSearch>& held = groups[g].search)
+      ready[g] = finish_group(query, groups[g].targets, std::move(*held), runs);
+  });
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    std::optional<Plan>& plan = ready[g];
     if (plans->bytes < kMostBytesKept) {
-      keep(*plans, planner.plan(std::move(group), runs));
+      keep(*plans, plan ? std::move(*plan) : planner.plan(groups[g].targets, runs));
     } else {
-      plans->unplanned.push_back(std::move(group.targets));
+      plans->unplanned.push_back(std::move(groups[g].targets));
     }
   }
   plans->cost += (plans->cost + plans->planning_cost) *

@@ -24,7 +24,7 @@ struct PlanSet {
     std::shared_ptr<const CompiledPlan> compiled = nullptr;
     std::vector<int> predicted = {};  ///< If filled, the part is for these; see predictions.hpp.
 
-    /// Of running the part, in runs of its plan.
+    /// The cost of running the part, counted in runs of its plan.
     [[nodiscard]] double runs() const {
       return std::max<double>(1, 0.3 * static_cast<double>(predicted.size()));
     }
@@ -39,8 +39,6 @@ struct PlanSet {
   std::shared_ptr<const Diagram> diagram = nullptr;  ///< If set, it stands in for all parts.
 
   [[nodiscard]] bool is_one_plan() const { return parts.size() + unplanned.size() == 1; }
-  /// Plans afresh those that were not kept.
-  void for_each_part(Query& query, const std::function<void(const Part&)>& visit) const;
   /// Visits a new part for each of these groups of targets.
   void plan_afresh(Query& query, std::span<const std::vector<int>> groups,
                    const std::function<void(const Part&)>& visit) const;

@@ -217,7 +217,8 @@ TreeSearch Query::start(const Structure& network, const Request& request, double
   TreeSearch search = as_it_is(simpler->structure(), simpler->request);
   if (plain && plain->run_cost() < search.run_cost()) return std::move(*plain);
   simpler->restore_numbering(*search.problem);
-  simplifies_first = true;
+  // Threads start on stand-ins in any order, and one's tree must not depend on another's.
+  if (&network == &structure) simplifies_first = true;
   return search;
 }
 

@@ -68,10 +68,12 @@ std::shared_ptr<const Plan> costliest_plan(engine::Query& query, const Evidence&
   const auto plans =
       exact_plans(query, query.request(engine::Goal::Marginals, evidence, query.targets()), 0);
   std::shared_ptr<const Plan> costliest;
-  plans->for_each_part(query, [&](const engine::PlanSet::Part& part) {
+  const auto count = [&](const engine::PlanSet::Part& part) {
     engine::add_stats(stats, part.plan->stats);
     if (!costliest || part.plan->cost > costliest->cost) costliest = part.plan;
-  });
+  };
+  std::ranges::for_each(plans->parts, count);
+  plans->plan_afresh(query, plans->unplanned, count);
   if (plans->diagram) stats = plans->diagram->stats;
   stats.reused = query.reused();
   return costliest;

@@ -1,7 +1,10 @@
 #include "network/query/target_groups.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <span>
 #include <utility>
@@ -27,32 +30,27 @@ Estimate estimate(const TreeSearch& search) {
   return {search.planning_cost(), hoped_for_cost(search)};
 }
 
+std::span<const int> half_of(std::span<const int> sinks, std::size_t which) {
+  return which == 0 ? sinks.first(sinks.size() / 2) : sinks.subspan(sinks.size() / 2);
+}
+
 class Splitter {
  public:
-  Splitter(Query& query, Excerpts& excerpts, std::span<const char> riders, double limit,
+  Splitter(Query& query, Excerpts excerpts, std::span<const char> riders, double limit,
            double least_cost)
       : query_(query),
-        excerpts_(excerpts),
+        excerpts_(std::move(excerpts)),
         riders_(riders),
         limit_(limit),
         least_cost_(least_cost) {}
 
   std::vector<Group> groups;
 
-  /// Appends the cheapest grouping found for each half of the sinks and returns their cost, giving
-  /// up past `bound`.
-  double halve(std::span<const int> sinks, double bound) {
-    const double first = split(sinks.first(sinks.size() / 2), bound);
-    if (first >= bound) return kHopeless;
-    return first + split(sinks.subspan(sinks.size() / 2), bound - first);
-  }
-
- private:
-  static constexpr std::size_t kMostBytesHeld = std::size_t{64} << 20U;
-
+  /// Appends the cheapest grouping found for the sinks and returns its cost, giving up past
+  /// `bound`.
   double split(std::span<const int> sinks, double bound) {
     if (sinks.empty()) return 0;
-    // Among many sinks, a group far larger than the last is not worth a draft.
+    // Among many sinks, a group far larger than the last would be split anyway, so it is not tried.
     if (sinks.size() > most_sinks_) return halve(sinks, bound);
     const double limit = sinks.size() == 1 ? limit_ : std::min(limit_, 1e6 * least_cost_);
     TreeSearch search = query_.start(*excerpts_.cut(sinks, riders_), limit);
@@ -74,9 +72,17 @@ class Splitter {
     return whole.total();
   }
 
+ private:
+  static constexpr std::size_t kMostBytesHeld = std::size_t{32} << 20U;
+
+  double halve(std::span<const int> sinks, double bound) {
+    const double first = split(half_of(sinks, 0), bound);
+    return first >= bound ? kHopeless : first + split(half_of(sinks, 1), bound - first);
+  }
+
   Query& query_;
-  Excerpts& excerpts_;
-  std::span<const char> riders_;  ///< The targets that go with any group below them.
+  Excerpts excerpts_;
+  std::span<const char> riders_;  ///< Flags barren targets that a group below can answer.
   double limit_;
   double least_cost_;  ///< Of the evidence alone, which most groups repeat.
   std::size_t most_sinks_ = 256;
@@ -114,11 +120,11 @@ Partition partition_targets(Query& query, const Request& request, TreeSearch all
   Partition together{std::move(all)};
   const Estimate whole = estimate(together.first);
   together.cost = whole.total();
-  // Splitting costs several more drafts just to find out.
+  // Finding out whether to split takes several more trees, which only a long run pays for.
   if (!query.structure.bayesian || request.flags.answer != Answer::Marginals ||
       whole.running < 12 * whole.planning)
     return together;
-  Excerpts excerpts(query.structure, request);
+  const Excerpts excerpts(query.structure, request);
   std::vector<int> sinks = find_sinks(query.structure, request, excerpts);
   if (sinks.size() < 2) return together;
 
@@ -136,12 +142,21 @@ Partition partition_targets(Query& query, const Request& request, TreeSearch all
   if (!(whole.total() > 3 * least)) return together;
   apart.predictions = plan_predictions(query, request, excerpts, sinks);
   if (const auto& part = apart.predictions) apart.cost += part->runs() * part->compiled->cost;
-  Splitter splitter(query, excerpts, riders, limit, least);
-  apart.cost += splitter.halve(sinks, whole.total() - apart.cost);
+  // One half may end first and lower the other's bound. That only hastens a failure.
+  std::array<std::vector<Group>, 2> groups;
+  std::array<std::atomic<double>, 2> costs{};
+  const double bound = whole.total() - apart.cost;
+  query.context.parallel_for(2, [&](std::size_t half, int /*worker*/) {
+    if (costs[1 - half] >= bound) return;
+    Splitter splitter(query, excerpts, riders, limit, least);
+    costs[half] = splitter.split(half_of(sinks, half), bound - costs[1 - half]);
+    groups[half] = std::move(splitter.groups);
+  });
+  apart.cost += costs[0] + costs[1];
   if (!(apart.cost < whole.total())) return together;
 
   // A target above several sinks goes with the first group that has it.
-  apart.groups = std::move(splitter.groups);
+  for (std::vector<Group>& half : groups) std::ranges::move(half, std::back_inserter(apart.groups));
   std::vector<char> taken(request.roles.size());
   for (Group& group : apart.groups)
     std::erase_if(group.targets, [&](int target) { return std::exchange(taken[target], 1) != 0; });

@@ -47,6 +47,7 @@ struct LiveFactors {
   std::vector<char> relevant;
   std::vector<const Gate*> gates;  ///< The declared or detected gate; null for a table.
   NestedCounts nested;
+  int known_sums = 0;  ///< How many Sum gates have one state left. Only the rank-one form needs it.
 };
 
 /// How far a Sum gate's total may rise above its least, and fall below its greatest.

@@ -43,7 +43,7 @@ struct Dimension {
   std::size_t stride = 0;
 };
 
-/// A Observed variable of a leaf: its state picks one of the leaf's blocks of values.
+/// An Observed variable of a leaf: its state picks one of the leaf's blocks of values.
 struct ObservedDimension {
   int variable = 0;
   std::size_t stride = 0;

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <iterator>
 #include <vector>
 
 #include "network/reduce/gate_forms.hpp"
@@ -22,14 +21,7 @@ void write_rank_one(const GateShape& gate) {
   }
   const double constant = like_the_last > zeros ? weight_of(k) : 0;
   // Cancellation multiplies where hidden variables meet, so only a lone gate gets the closest fit.
-  // A gate has such a variable only if it adds its inputs and its state is known.
-  bool alone = true;
-  for (int other = 0; alone && other < std::ssize(writer.structure.factors); ++other) {
-    const Gate* found = writer.structure.factors[other].gate;
-    alone = other == gate.factor || found == nullptr || found->combine != Combine::Sum ||
-            writer.domains.count(other) > 1;
-  }
-  const double ridge = alone ? 0 : rank_one::kInferenceRidge;
+  const double ridge = writer.live.known_sums > 1 ? rank_one::kInferenceRidge : 0;
   std::vector<rank_one::Term> terms;
   if (constant != 0) terms.push_back({constant, 1, 1});
   for (int l = 0; l <= k; ++l) {

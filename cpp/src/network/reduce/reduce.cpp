@@ -63,6 +63,11 @@ Problem reduce(const Structure& structure, const Request& request, const Budget&
   Problem problem{.flags = flags, .needs_total = request.needs_total};
   const auto factors = static_cast<int>(structure.factors.size());
   const auto relevant = static_cast<std::size_t>(std::ranges::count(live.relevant, 1));
+  for (int f = 0; flags.approximates && f < factors; ++f) {
+    const Gate* gate = structure.factors[f].gate;
+    if (gate != nullptr && gate->combine == Combine::Sum && domains.count(f) == 1)
+      ++live.known_sums;
+  }
   problem.values.reserve(16 * relevant);
   problem.kept_states.reserve(relevant);
   problem.table_sources.reserve(relevant / 2);

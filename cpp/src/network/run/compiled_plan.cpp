@@ -191,14 +191,15 @@ class Compiler {
     return fixed + times * (node.large ? cost_as_large(step.index) : cost_as_listed(products));
   }
 
-  /// Branches cannot reuse each other's memory. They may have only what a thread keeps anyway,
-  /// or what the plan was allowed.
+  /// Branches may have only the memory that a thread keeps anyway, or that the plan was allowed.
   void branch_out(std::span<const double> costs) {
     const std::vector<Branch> branches = find_branches(tree_, costs);
     if (branches.empty()) return;
     Schedule branched = make_schedule(tree_, compiled_.entries, plan_.readouts, {}, true, branches);
-    if (branched.arena_entries <= std::max(kWarmEntries, plan_.schedule.arena_entries))
-      compiled_.schedule = std::move(branched);
+    const double most =
+        std::max(kWarmEntries, plan_.schedule.arena_entries_with(plan_.schedule.workspaces));
+    branched.add_workspaces([&](double entries) { return entries <= most; });
+    if (branched.workspaces > 1) compiled_.schedule = std::move(branched);
   }
 
   const Plan& plan_;

@@ -38,8 +38,8 @@ struct Packing {
   const std::uint32_t* rows;
   std::size_t count;           ///< Of rows; 0 if the operand is used where it lies.
   const std::uint32_t* lanes;  ///< Null if contiguous.
-  /// How many rows in a row lie side by side in the table. From 2 up, moving them is a
-  /// transposition.
+  /// How many consecutive rows start at neighbouring entries of the table. Packing two or more
+  /// such rows is a transposition.
   std::size_t adjacent_rows;
 };
 

@@ -24,7 +24,7 @@ struct LargeStep {
   bool swaps = false;  ///< Whether x and y change places.
   double work = 1;
   std::size_t out_entries = 1;
-  std::array<Terms, 2> outer;  ///< Two lists, so that neither is long; the first is inside.
+  std::array<Terms, 2> outer;  ///< Two nested lists, the inner first, as one would be long.
   Terms inner;
 
   /// With no lanes, the kernel repeats each inner term along these.

@@ -142,61 +142,103 @@ bool has_empty_rows(const Terms& terms) {
   return false;
 }
 
-}  // namespace
+/// How a step is cut into tasks.
+struct Division {
+  Task counts;
+  /// Tasks that would add to the same entries get outputs of their own, which are summed at the
+  /// end.
+  std::size_t outputs = 1;
 
-template <class Number>
-double run_large_step(const LargeStep& step, const Number* x, const Number* y, Number* out,
-                      Context& context, bool& out_of_range) {
-  const StepRunner<Number> runner(step, x, y, context);
-  const auto threads =
-      static_cast<std::size_t>(step.work < kLeastSharedWork ? 1 : context.threads());
+  [[nodiscard]] std::size_t tasks() const {
+    return counts.rows.count * counts.stretch.count * counts.terms.count;
+  }
+  [[nodiscard]] Task task(std::size_t index) const {
+    Task task = counts;
+    task.terms.index = index % counts.terms.count;
+    task.stretch.index = index / counts.terms.count % counts.stretch.count;
+    task.rows.index = index / counts.terms.count / counts.stretch.count;
+    return task;
+  }
+};
+
+Division divide(const LargeStep& step, std::size_t threads) {
+  if (threads == 1 || step.work < kLeastSharedWork) return {};
   const std::size_t wanted =
-      threads == 1
-          ? 1
-          : std::min(16 * threads, static_cast<std::size_t>(4 * step.work / kLeastSharedWork));
+      std::min(16 * threads, static_cast<std::size_t>(4 * step.work / kLeastSharedWork));
   const std::size_t rows = step.outer[0].rows.size() * step.outer[1].rows.size();
   const std::size_t terms = step.outer[0].pairs.size() * step.outer[1].pairs.size() / rows;
   const bool stretches_are_apart = step.lanes > 0 && step.form != Form::Dotted;
   const std::size_t stretches = std::max<std::size_t>(
       1, step.lanes > 0 ? step.lanes / (step.matrix ? 256 : 128) : step.runs.size());
 
-  // Tasks that would add to the same entries get private outputs, which are summed at the end.
   Task counts{{0, std::min(rows, wanted)}};
   if (stretches_are_apart) counts.stretch.count = std::min(stretches, wanted / counts.rows.count);
-  std::size_t parts = 1;
-  if (counts.rows.count * counts.stretch.count < 2 * threads && threads > 1) {
-    const double room =
-        std::min(kMostPrivateEntries, step.work / 16) / static_cast<double>(step.out_entries);
-    parts = std::clamp<std::size_t>(static_cast<std::size_t>(room), 1, 2 * threads);
-    const bool by_terms = stretches_are_apart || terms >= stretches;
-    parts = std::clamp<std::size_t>(by_terms ? terms : stretches, 1, parts);
-    (by_terms ? counts.terms : counts.stretch).count = parts;
-  }
-  const bool zeroed = step.lanes == 0 || step.matrix || parts > 1 ||
-                      has_empty_rows(step.outer[0]) || has_empty_rows(step.outer[1]);
-  if (zeroed) std::fill_n(out, step.out_entries, Number{});
-  const std::size_t tasks = counts.rows.count * counts.stretch.count * counts.terms.count;
-  if (tasks == 1) return runner.run({}, out, zeroed);
+  if (counts.rows.count * counts.stretch.count >= 2 * threads) return {counts};
+  const double room =
+      std::min(kMostPrivateEntries, step.work / 64) / static_cast<double>(step.out_entries);
+  const bool by_terms = stretches_are_apart || terms >= stretches;
+  const std::size_t outputs = std::max<std::size_t>(
+      1, std::min({static_cast<std::size_t>(room), 2 * threads, by_terms ? terms : stretches}));
+  (by_terms ? counts.terms : counts.stretch).count = outputs;
+  return {counts, outputs};
+}
 
-  std::vector<Number> private_outputs((parts - 1) * step.out_entries);
-  std::vector<double> largest(tasks);
+/// Calls body(task) for each task. Each thread goes through a range of its own before it helps with
+/// another's. Threads on neighbouring tasks would wait for the same fresh page, and both clear it.
+template <class Body>
+void for_each_in_ranges(std::size_t tasks, Context& context, const Body& body) {
+  struct alignas(64) Range {
+    std::atomic<std::size_t> taken = 0;
+  };
+  std::vector<Range> ranges(std::min<std::size_t>(tasks, context.threads()));
+  context.parallel_for(tasks, [&](std::size_t /*turn*/, int worker) {
+    for (std::size_t r = worker;; r = (r + 1) % ranges.size()) {
+      const Share share{r, ranges.size()};
+      const std::size_t task = share.begin(tasks) + ranges[r].taken++;
+      if (task < share.end(tasks)) return body(task);
+    }
+  });
+}
+
+template <class Number>
+void fill_with_zeros(Number* table, std::size_t entries, Context& context) {
+  constexpr std::size_t kEntriesPerTask = 1 << 16;
+  const std::size_t tasks = entries / kEntriesPerTask;
+  if (tasks < 2) return clear(table, entries);
+  for_each_in_ranges(tasks, context, [&](std::size_t task) {
+    const Share share{task, tasks};
+    std::fill(table + share.begin(entries), table + share.end(entries), Number{});
+  });
+}
+
+}  // namespace
+
+template <class Number>
+double run_large_step(const LargeStep& step, const Number* x, const Number* y, Number* out,
+                      Context& context, bool& out_of_range) {
+  const StepRunner<Number> runner(step, x, y, context);
+  const Division division = divide(step, context.threads());
+  const bool zeroed = step.lanes == 0 || step.matrix || division.outputs > 1 ||
+                      has_empty_rows(step.outer[0]) || has_empty_rows(step.outer[1]);
+  if (zeroed) fill_with_zeros(out, step.out_entries, context);
+  if (division.tasks() == 1) return runner.run({}, out, zeroed);
+
+  const std::size_t entries = step.out_entries;
+  std::vector<Number> own_outputs((division.outputs - 1) * entries);
+  std::vector<double> largest(division.tasks());
   std::atomic<bool> tripped = false;
-  context.parallel_for(tasks, [&](std::size_t index, int /*worker*/) {
-    Task task = counts;
-    task.terms.index = index % counts.terms.count;
-    task.stretch.index = index / counts.terms.count % counts.stretch.count;
-    task.rows.index = index / counts.terms.count / counts.stretch.count;
-    const std::size_t part = index % parts;
+  for_each_in_ranges(division.tasks(), context, [&](std::size_t index) {
+    const std::size_t output = index % division.outputs;
     const RangeWatch watch;
-    largest[index] =
-        runner.run(task, part == 0 ? out : &private_outputs[(part - 1) * step.out_entries], zeroed);
+    largest[index] = runner.run(division.task(index),
+                                output == 0 ? out : &own_outputs[(output - 1) * entries], zeroed);
     if (RangeWatch::tripped()) tripped = true;
   });
   out_of_range = out_of_range || tripped;
-  for (const Number* part = private_outputs.data(); --parts > 0; part += step.out_entries) {
-    for (std::size_t i = 0; i < step.out_entries; ++i) {
-      step.maximises ? accumulate<true>(out[i], part[i]) : accumulate<false>(out[i], part[i]);
-    }
+  for (std::size_t first = 0; first < own_outputs.size(); first += entries) {
+    const Number* own = &own_outputs[first];
+    for (std::size_t i = 0; i < entries; ++i)
+      step.maximises ? accumulate<true>(out[i], own[i]) : accumulate<false>(out[i], own[i]);
   }
   return std::ranges::max(largest);
 }

@@ -1,7 +1,9 @@
 // The fourth stage: carries out a plan's steps in one arena, on any kind of number.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -41,7 +43,7 @@ class Runner {
   /// Runs the second pass, handing each Read and Trace step to `visit`. False as above.
   [[nodiscard]] bool distribute(const Visit& visit);
 
-  /// The sum, or the maximum, that the first pass found.
+  /// Between the passes: the sum, or the maximum, that the first found.
   [[nodiscard]] Wide total(int row = 0) const;
   /// Writes the marginal of a Read step: state s of row l goes to out[s * rows + l].
   void read_marginal(const Step& step, double* out);
@@ -63,13 +65,17 @@ class Runner {
   [[nodiscard]] bool in_range() const;
 
  private:
-  /// For one branch: works in the trunk's arena, with scratch space of its own.
-  explicit Runner(const Runner* trunk);
+  /// For branches: works in the trunk's arena, in the workspace with this number.
+  Runner(Runner& trunk, std::size_t workspace);
 
+  [[nodiscard]] Number* at(std::size_t offset) const {
+    return (offset < kInWorkspace ? shared_ : workspace_) + offset % kInWorkspace;
+  }
   [[nodiscard]] std::size_t entries(int node) const {
     return static_cast<std::size_t>(entries_[node]);
   }
   bool run(std::size_t first_step, std::size_t end_step, const Visit* visit);
+  void report_progress();
   bool run_branches(std::span<const std::size_t> bounds, const Visit* visit);
   std::span<const std::uint32_t> kept_entries(int leaf);
   /// Where the block for a row's observed states starts in a leaf.
@@ -92,11 +98,13 @@ class Runner {
   Exponent* value_exponents_;
   Exponent* derivative_exponents_;
   Number** values_;  ///< By node, once it has been computed.
-  Number* tables_;
+  Number* shared_;
+  Number* workspace_;
   RangeWatch watch_;
   bool out_of_range_ = false;
-  double work_done_ = 0;
-  double next_report_ = 0;
+  double unreported_work_ = 0;
+  std::atomic<std::uint64_t> reported_work_ = 0;  ///< The trunk's counts for its branches too.
+  Runner& trunk_ = *this;
   Case case_;
   std::span<const int> slice_;
   std::vector<Loop> loops_;
