@@ -32,7 +32,7 @@ GuidedSearch::GuidedSearch(const FactorGraph& graph, const Particle& start)
     add_table({v}, weights);
   }
   penalties_.resize(costs_.size());
-  utilities_.resize(tables_.size());
+  utilities_.resize(2 * tables_.size());
   rescore();
 }
 
@@ -52,10 +52,17 @@ void GuidedSearch::add_table(const std::vector<int>& variables,
   for (const Weight weight : weights) costs_.push_back(-Strength{1, kCostOfZero}.of(weight));
 }
 
+void GuidedSearch::set_utility(int table, double utility) {
+  for (std::size_t at = tables_.size() + table; at > 0 && utilities_[at] != utility; at /= 2) {
+    utilities_[at] = utility;
+    utility = std::max(utility, utilities_[at ^ 1U]);
+  }
+}
+
 void GuidedSearch::count(int table, double sign, int except) {
   const auto [first_axis, end_axis, entry] = tables_[table];
   cost_ += sign * costs_[entry];
-  if (sign > 0) utilities_[table] = costs_[entry] / (1 + penalties_[entry]);
+  if (sign > 0) set_utility(table, costs_[entry] / (1 + penalties_[entry]));
   for (int a = first_axis; a < end_axis; ++a) {
     const Axis axis = axes_[a];
     if (axis.variable == except) continue;
@@ -102,9 +109,10 @@ void GuidedSearch::climb(Random& random) {
 void GuidedSearch::penalise() {
   constexpr int kOptimaBetweenFading = 200;
   constexpr double kFading = 0.8;
-  const double greatest = std::ranges::max(utilities_);
-  for (int table = 0; table < std::ssize(tables_); ++table) {
-    if (utilities_[table] < greatest) continue;
+  for (const double greatest = utilities_[1]; greatest > 0 && utilities_[1] == greatest;) {
+    std::size_t at = 1;
+    while (at < tables_.size()) at = 2 * at + (utilities_[2 * at] == greatest ? 0 : 1);
+    const auto table = static_cast<int>(at - tables_.size());
     count(table, -1, -1);
     ++penalties_[tables_[table].entry];
     count(table, 1, -1);

@@ -40,6 +40,7 @@ class GuidedSearch {
   void add_table(const std::vector<int>& variables, const std::vector<Weight>& weights);
   /// Adds a table's part, times `sign`, to the scores of its variables other than `except`.
   void count(int table, double sign, int except);
+  void set_utility(int table, double utility);
   void rescore();
   void move(int variable, int state);
   void climb(Random& random);
@@ -52,9 +53,11 @@ class GuidedSearch {
   std::vector<std::vector<std::pair<int, int>>> tables_of_;  ///< By variable: table and stride.
   std::vector<double> costs_;                                ///< By entry: minus the log.
   std::vector<double> penalties_;                            ///< By entry.
-  std::vector<double> utilities_;  ///< By table: its entry's cost, over 1 plus its penalty.
-  std::vector<double> scores_;     ///< By state: its cost and penalties, given the others.
-  std::vector<int> unsettled_;     ///< The variables whose scores have changed.
+  /// A table's utility is its entry's cost, over 1 plus its penalty. They fill the second half, and
+  /// each place i before that has the greater of those at 2i and 2i + 1.
+  std::vector<double> utilities_;
+  std::vector<double> scores_;  ///< By state: its cost and penalties, given the others.
+  std::vector<int> unsettled_;  ///< The variables whose scores have changed.
   std::vector<char> is_unsettled_;
   double cost_ = 0;  ///< Of the assignment.
   std::int64_t optima_ = 0;

@@ -42,9 +42,12 @@ class Search {
     if (ranges_.empty()) ranges_ = {1};
     blocks_are_large_ = 5 * std::ranges::count(chooser_.choose(bits_, random_, query.context), 1) <
                         2 * graph.size();
-    // In a dense graph annealing does better, and must first earn the time to set up a block.
-    constexpr double kSecondsPerTerm = 1e-5;
-    block_credit_ = -kSecondsPerTerm * static_cast<double>(graph.terms.size());
+    // Setting up blocks takes time, so the quicker moves go first. In a dense graph they do better
+    // anyway, and must go on earning the time for blocks.
+    constexpr double kSecondsPerTerm = 3e-6;
+    const double setting_up = kSecondsPerTerm * static_cast<double>(graph.terms.size());
+    first_block_at_ = deadline.spent() + setting_up;
+    block_credit_ = -3 * setting_up;
   }
 
   Particle run() {
@@ -54,7 +57,7 @@ class Search {
     double seconds = kFirstSeconds;
     for (double sweeps = 16; !is_over();) {
       const double start = deadline_.spent();
-      follow_bound(std::max(seconds / 4, kFirstSeconds));
+      follow_bound(seconds / 3);
       if (is_over()) break;
       if (guided)
         consider(
@@ -118,7 +121,7 @@ class Search {
   }
 
   void consider(Particle candidate) {
-    if (!blocks_are_large_ && block_credit_ < 0) {
+    if (blocks_are_large_ ? deadline_.spent() < first_block_at_ : block_credit_ < 0) {
       if (is_better(candidate, best_)) best_ = std::move(candidate);
       return;
     }
@@ -223,6 +226,7 @@ class Search {
   std::optional<BlockSolver> lenient_;  ///< Zeros are only penalised, so that it can mend them.
   double bits_ = 12;
   double quickest_ = deadline_.seconds() / 4;  ///< Of the blocks so far.
+  double first_block_at_ = 0;                  ///< In seconds spent.
   double block_credit_ = 0;  ///< The seconds that annealing has earned for blocks.
   bool blocks_are_large_;
   DualBound bound_{graph_};
