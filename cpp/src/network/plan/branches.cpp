@@ -69,22 +69,22 @@ std::vector<double> node_costs(const JoinTree& tree) {
 }
 
 void centre_root(JoinTree& tree) {
+  if (tree.roots.empty()) return;
   const std::vector<double> costs = node_costs(tree);
   const std::vector<double> below = costs_below(tree, costs);
-  if (tree.roots.empty()) return;
   const int root = std::ranges::max(tree.roots, {}, [&](int n) { return below[n]; });
-  if (!tree.nodes[root].is_join() || below[root] < kCostPerTask ||
-      below[root] / 2 > cost_to_beat(tree, costs))
-    return;
+  if (below[root] < kCostPerTask || below[root] / 2 > cost_to_beat(tree, costs)) return;
+  if (!tree.nodes[root].is_join()) return;
   // Beside the root a table is computed from both sides, which one thread would pay for in vain.
   const auto worth = [&](int n) {
     constexpr double kWeightOfExtraWork = 8;
     return std::min(below[n], below[root] - below[n]) -
            kWeightOfExtraWork * kCostPerEntry * tree.nodes[n].size;
   };
+  constexpr double kLeastGain = 0.03;
   int best = -1;
-  double most =
-      std::max(worth(tree.nodes[root].left), worth(tree.nodes[root].right)) + 0.03 * below[root];
+  double most = std::max(worth(tree.nodes[root].left), worth(tree.nodes[root].right)) +
+                kLeastGain * below[root];
   std::vector<int> parents(tree.nodes.size(), -1);
   for (int n = root; n >= 0; --n) {
     const TreeNode& node = tree.nodes[n];
@@ -107,6 +107,7 @@ std::vector<Branch> find_branches(const JoinTree& tree, std::span<const double> 
 
   // The trunk takes the top of the costliest subtree, until the others can keep a thread as busy.
   // Smaller subtrees are shared out more evenly, so it goes on while that costs next to nothing.
+  constexpr double kMostShare = 0.55;
   std::priority_queue<std::pair<double, int>> subtrees;
   subtrees.emplace(below[root], root);
   double trunk = 0;
@@ -115,7 +116,7 @@ std::vector<Branch> find_branches(const JoinTree& tree, std::span<const double> 
     const auto [largest, top] = subtrees.top();
     const TreeNode& node = tree.nodes[top];
     if (!node.is_join() || largest < rest / kMostBranches) break;
-    if (largest <= 0.55 * rest) allowance -= costs[top];
+    if (largest <= kMostShare * rest) allowance -= costs[top];
     if (allowance < 0) break;
     subtrees.pop();
     trunk += shared_cost(node, costs[top]);
@@ -131,6 +132,8 @@ std::vector<Branch> find_branches(const JoinTree& tree, std::span<const double> 
     *lightest += subtrees.top().first;
     branches[lightest - loads.begin()].push_back(subtrees.top().second);
   }
+  for (Branch& branch : branches)
+    std::ranges::sort(branch);  // The tree's own order suits the cache.
   return branches;
 }
 

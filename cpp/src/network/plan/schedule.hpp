@@ -61,8 +61,7 @@ struct Schedule {
 
   [[nodiscard]] double arena_entries_with(int threads) const {
     const auto each = static_cast<double>(workspace_entries);
-    return std::max(arena_entries,
-                    static_cast<double>(shared_entries) + std::min(threads, workspaces) * each);
+    return std::max(arena_entries, static_cast<double>(shared_entries) + threads * each);
   }
   /// Adds workspaces for as long as they can be of use, and `allows` the arena's entries.
   void add_workspaces(const std::function<bool(double)>& allows);

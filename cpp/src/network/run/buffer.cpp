@@ -25,10 +25,11 @@ void* Buffer::reserve(std::size_t bytes) {
   return memory_.get();
 }
 
-Arena::Arena(std::size_t bytes) : buffer_(std::move(spare())), data_(buffer_.reserve(bytes)) {}
+Arena::Arena(std::size_t bytes, int threads)
+    : buffer_(std::move(spare())), data_(buffer_.reserve(bytes)), most_kept_(threads * kMostKept) {}
 
 Arena::~Arena() {
-  if (buffer_.size() <= kMostKept) spare() = std::move(buffer_);
+  if (buffer_.size() <= most_kept_) spare() = std::move(buffer_);
 }
 
 }  // namespace tallynet::engine

@@ -26,7 +26,8 @@ class Buffer {
 /// A large one is freed instead of being kept.
 class Arena {
  public:
-  explicit Arena(std::size_t bytes);
+  /// `threads` will work in it, and each adds to the size that is worth keeping.
+  Arena(std::size_t bytes, int threads);
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -36,6 +37,7 @@ class Arena {
  private:
   Buffer buffer_;
   void* data_;
+  std::size_t most_kept_;
 };
 
 }  // namespace tallynet::engine

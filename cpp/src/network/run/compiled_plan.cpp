@@ -73,19 +73,18 @@ class Compiler {
   std::span<const Product> live_products(int join, int tables) {
     context_.poll();
     loops_of(plan_, join, {}, loops_);
-    const std::size_t count = list_products(loops_, scratch_, 0);
-    auto end = scratch_.begin() + static_cast<std::ptrdiff_t>(count);
+    std::span<Product> products = list_products(loops_, scratch_);
     for (int t = 0; t < tables; ++t) {
       const Mask& mask = masks_[tables_of(join)[t]];
       if (mask.empty()) continue;
-      auto kept = scratch_.begin();
-      for (auto product = scratch_.begin(); product != end; ++product) {
-        *kept = *product;
-        kept += mask[entry_of(*product, t)];
+      std::size_t kept = 0;
+      for (const Product product : products) {
+        products[kept] = product;
+        kept += mask[entry_of(product, t)];
       }
-      end = kept;
+      products = products.first(kept);
     }
-    return {scratch_.begin(), end};
+    return products;
   }
 
   /// An empty mask means that every entry counts.

@@ -39,6 +39,10 @@ struct CompiledPlan {
   bool all_listed = true;
   double cost = 0;  ///< The predicted time of one run, in multiply-adds.
 
+  /// None unless the join is listed.
+  [[nodiscard]] std::span<const Product> products_of(int join) const {
+    return {products.data() + nodes[join].first_product, products.data() + nodes[join].end_product};
+  }
   [[nodiscard]] std::size_t bytes() const;
 };
 

@@ -100,8 +100,8 @@ bool choose(Runner<Number>& runner, const Plan& plan, const Case& evidence,
   for (const std::vector<std::uint32_t>& own : draws_in) {
     if (!own.empty()) {
       if (!slice.empty() && !runner.collect(evidence, slice)) return false;
-      Traceback<Number> traceback(plan, slice, own, options.draws, random, outcome.choices,
-                                  runner.context());
+      Traceback<Number> traceback(plan, runner.compiled(), slice, own, options.draws, random,
+                                  outcome.choices, runner.context());
       const bool in_range = runner.distribute([&](Runner<Number>& /*itself*/, const Step& step) {
         const TreeNode& node = plan.tree.nodes[step.index];
         traceback.step(step, runner.table(node.left), runner.table(node.right));

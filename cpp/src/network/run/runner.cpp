@@ -31,10 +31,11 @@ Runner<Number>::Runner(const Plan& plan, const CompiledPlan* compiled, Context& 
       schedule_(compiled != nullptr ? compiled->schedule : plan.schedule),
       entries_(compiled != nullptr ? compiled->entries : plan.layout.entries),
       context_(context),
+      threads_(schedule_.workspaces > 1 ? std::min(schedule_.workspaces, context.threads()) : 1),
       arena_(std::in_place,
              header_bytes<Exponent>(plan) +
-                 static_cast<std::size_t>(schedule_.arena_entries_with(context.threads())) *
-                     sizeof(Number)),
+                 static_cast<std::size_t>(schedule_.arena_entries_with(threads_)) * sizeof(Number),
+             threads_),
       value_exponents_(static_cast<Exponent*>(arena_->data())),
       derivative_exponents_(value_exponents_ + plan.tree.nodes.size()),
       values_(reinterpret_cast<Number**>(derivative_exponents_ + plan.tree.nodes.size())),
@@ -76,12 +77,11 @@ bool Runner<Number>::distribute(const Visit& visit) {
 
 template <class Number>
 bool Runner<Number>::run_branches(std::span<const std::size_t> bounds, const Visit* visit) {
-  const std::size_t workspaces = std::min(context_.threads(), schedule_.workspaces);
-  if (workspaces == 1) return run(bounds.front(), bounds.back(), visit);
+  if (threads_ == 1) return run(bounds.front(), bounds.back(), visit);
   std::vector<int> zeros(bounds.size() - 1, -1);
-  std::atomic<std::size_t> next = workspaces;
+  std::atomic<std::size_t> next = threads_;
   std::atomic<bool> left_range = false;
-  context_.parallel_for(workspaces, [&](std::size_t workspace, int /*worker*/) {
+  context_.parallel_for(threads_, [&](std::size_t workspace, int /*worker*/) {
     Runner runner(*this, workspace);
     for (std::size_t b = workspace; b < zeros.size() && !left_range; b = next++) {
       if (!runner.run(bounds[b], bounds[b + 1], visit)) left_range = true;
@@ -148,9 +148,7 @@ Wide Runner<Number>::total(int row) const {
 template <class Number>
 bool Runner<Number>::list(int join, std::span<const Product>& products) {
   if (compiled_ != nullptr) {
-    const CompiledPlan::Node& node = compiled_->nodes[join];
-    products = {compiled_->products.data() + node.first_product,
-                node.end_product - node.first_product};
+    products = compiled_->products_of(join);
   } else {
     loops_of(plan_, join, slice_, loops_);
     const double terms = terms_of(loops_);
@@ -158,8 +156,7 @@ bool Runner<Number>::list(int join, std::span<const Product>& products) {
     if (sparse_side(plan_.tree, join) >= 0) return false;
     const double largest = std::max({entries_[node.left], entries_[node.right], entries_[join]});
     if (terms > kMostListedOnce || largest >= kMostListedEntries) return false;
-    const std::size_t count = list_products(loops_, products_, 0);
-    products = {products_.data(), count};
+    products = list_products(loops_, products_);
   }
   unreported_work_ += static_cast<double>(products.size());
   return compiled_ == nullptr || !compiled_->nodes[join].large;

@@ -56,6 +56,7 @@ class Runner {
 
   [[nodiscard]] const Number* table(int node) const { return values_[node]; }
 
+  [[nodiscard]] const CompiledPlan* compiled() const { return compiled_; }
   [[nodiscard]] Context& context() const { return context_; }
 
   /// The first join whose result was all zeros, or -1.
@@ -94,6 +95,7 @@ class Runner {
   const Schedule& schedule_;
   const std::vector<double>& entries_;
   Context& context_;
+  int threads_ = 1;  ///< How many run its branches.
   std::optional<Arena> arena_;
   Exponent* value_exponents_;
   Exponent* derivative_exponents_;

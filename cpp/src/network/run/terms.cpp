@@ -39,11 +39,10 @@ void Terms::wrap(const Loop& loop) {
   }
 }
 
-std::size_t list_products(std::span<const Loop> loops, std::vector<Product>& products,
-                          std::size_t start) {
-  const std::size_t room = start + static_cast<std::size_t>(terms_of(loops));
+std::span<Product> list_products(std::span<const Loop> loops, std::vector<Product>& products) {
+  const auto room = static_cast<std::size_t>(terms_of(loops));
   if (products.size() < room) products.resize(std::max(room, 2 * products.size()));
-  Product* const list = products.data() + start;
+  Product* const list = products.data();
   list[0] = 0;
   std::size_t count = 1;
   // Summed loops go outermost, so that neighbouring products do not wait for the same entry.
@@ -76,7 +75,7 @@ std::size_t list_products(std::span<const Loop> loops, std::vector<Product>& pro
       count *= blocks;
     }
   }
-  return start + count;
+  return {list, count};
 }
 
 }  // namespace tallynet::engine

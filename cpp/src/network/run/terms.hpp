@@ -30,9 +30,7 @@ constexpr Product make_product(const Triple& entries) {
   return entries[0] | entries[1] << 21U | entries[2] << 42U;
 }
 
-/// Writes the products from products[start] on, growing the vector if need be, and returns where
-/// they end.
-std::size_t list_products(std::span<const Loop> loops, std::vector<Product>& products,
-                          std::size_t start);
+/// The list lies in `products`, which grows if need be.
+std::span<Product> list_products(std::span<const Loop> loops, std::vector<Product>& products);
 
 }  // namespace tallynet::engine

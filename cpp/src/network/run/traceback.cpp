@@ -12,6 +12,13 @@
 namespace tallynet::engine {
 namespace {
 
+/// A draw needs running sums, and a maximum the weights themselves.
+template <class Number>
+void add_weight(std::vector<Number>& weights, Number weight, bool maximises) {
+  if (!maximises && !weights.empty()) weight += weights.back();
+  weights.push_back(weight);
+}
+
 Pair moved(Pair pair, const Triple& shift) {
   return {static_cast<std::uint32_t>(pair.x + shift[0]),
           static_cast<std::uint32_t>(pair.y + shift[1])};
@@ -29,10 +36,12 @@ std::size_t first_to_reach(std::span<const Number> running_sums, const Number& m
 }  // namespace
 
 template <class Number>
-Traceback<Number>::Traceback(const Plan& plan, std::span<const int> slice,
-                             std::span<const std::uint32_t> draws, std::size_t all_draws,
-                             Random& random, std::span<std::int32_t> choices, Context& context)
+Traceback<Number>::Traceback(const Plan& plan, const CompiledPlan* compiled,
+                             std::span<const int> slice, std::span<const std::uint32_t> draws,
+                             std::size_t all_draws, Random& random, std::span<std::int32_t> choices,
+                             Context& context)
     : plan_(plan),
+      compiled_(compiled),
       slice_(slice),
       draws_(draws),
       all_draws_(all_draws),
@@ -54,23 +63,30 @@ typename Traceback<Number>::Entries Traceback<Number>::take_spare() {
 
 template <class Number>
 void Traceback<Number>::step(const Step& step, const Number* left, const Number* right) {
+  constexpr double kMostScanned = 128;
   constexpr double kListedPerDraw = 16;
   constexpr double kMostListed = 1 << 20;
   const TreeNode& node = plan_.tree.nodes[step.index];
   Entries entries = std::move(pending_[step.index]);
   std::array<Entries, 2> below{take_spare(), take_spare()};
-  loops_of(plan_, step.index, slice_, loops_);
-  const auto table_size = static_cast<std::size_t>(plan_.layout.entries[step.index]);
-  const auto most_listed =
-      std::min(kListedPerDraw * static_cast<double>(entries.size()), kMostListed);
+  const auto draws = static_cast<double>(entries.size());
+  const double largest =
+      std::max(plan_.tree.nodes[node.left].size, plan_.tree.nodes[node.right].size);
   if (const int side = sparse_side(plan_.tree, step.index); side >= 0) {
     choose_in_sparse_join(step.index, entries, side == 0 ? right : left, below);
-  } else if (!node.maximises && entries.size() > 1 && terms_of(loops_) <= most_listed) {
-    draw_from_whole_join(entries, table_size, left, right, below);
+  } else if (std::max({node.work, node.size, largest}) * draws <= kMostScanned) {
+    choose_in_small_join(step.index, entries, left, right, below);
   } else {
-    std::ranges::sort(loops_, std::greater(), &Loop::terms);
-    group_by_entry(entries, table_size);
-    choose_entry_by_entry(entries, node.maximises, left, right, below);
+    loops_of(plan_, step.index, slice_, loops_);
+    const auto table_size = static_cast<std::size_t>(plan_.layout.entries[step.index]);
+    const double most_listed = std::min(kListedPerDraw * draws, kMostListed);
+    if (!node.maximises && draws > 1 && terms_of(loops_) <= most_listed) {
+      draw_from_whole_join(entries, table_size, left, right, below);
+    } else {
+      std::ranges::sort(loops_, std::greater(), &Loop::terms);
+      group_by_entry(entries, table_size);
+      choose_entry_by_entry(entries, node.maximises, left, right, below);
+    }
   }
   for (const int side : {0, 1}) {
     const int child = side == 0 ? node.left : node.right;
@@ -82,6 +98,39 @@ void Traceback<Number>::step(const Step& step, const Number* left, const Number*
     }
   }
   spare_.push_back(std::move(entries));
+}
+
+template <class Number>
+void Traceback<Number>::choose_in_small_join(int join, const Entries& entries, const Number* left,
+                                             const Number* right, std::array<Entries, 2>& below) {
+  std::span<const Product> products;
+  if (compiled_ != nullptr) products = compiled_->products_of(join);
+  if (products.empty()) {
+    loops_of(plan_, join, slice_, loops_);
+    products = list_products(loops_, products_);
+  }
+  if (options_.size() < products.size()) options_.resize(products.size());
+  const bool maximises = plan_.tree.nodes[join].maximises;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    std::size_t count = 0;
+    for (const Product product : products) {
+      options_[count] = product;
+      count += static_cast<std::size_t>(entry_of(product, 2) == entries[i]);
+    }
+    running_sums_.clear();
+    for (const Product product : std::span(options_).first(count))
+      add_weight(running_sums_, left[entry_of(product, 0)] * right[entry_of(product, 1)],
+                 maximises);
+    const Product chosen = options_[choose_among(running_sums_, maximises)];
+    for (const int side : {0, 1})
+      below[side][i] = static_cast<std::uint32_t>(entry_of(chosen, side));
+  }
+}
+
+template <class Number>
+std::size_t Traceback<Number>::choose_among(std::span<const Number> weights, bool maximises) {
+  if (!maximises) return first_to_reach(weights, mark_in(weights));
+  return std::max_element(weights.begin(), weights.end()) - weights.begin();
 }
 
 template <class Number>
@@ -133,16 +182,12 @@ void Traceback<Number>::choose_in_sparse_join(int join, const Entries& entries, 
       auto& [products, weights] = wanted[own];
       const std::size_t entry = at[1 - side] + i * by[1 - side];
       products.push_back({static_cast<std::uint32_t>(one), static_cast<std::uint32_t>(entry)});
-      Number weight = other[entry];
-      if (!maximises && !weights.empty()) weight += weights.back();  // Draws need running sums.
-      weights.push_back(weight);
+      add_weight(weights, other[entry], maximises);
     }
   });
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto& [products, weights] = wanted[place[entries[i]]];
-    const Pair chosen =
-        products[maximises ? std::max_element(weights.begin(), weights.end()) - weights.begin()
-                           : first_to_reach<Number>(weights, mark_in(weights))];
+    const Pair chosen = products[choose_among(weights, maximises)];
     below[side][i] = chosen.x;
     below[1 - side][i] = chosen.y;
   }

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "network/run/compiled_plan.hpp"
 #include "network/run/kernels.hpp"
 #include "network/run/loops.hpp"
 #include "support/random.hpp"
@@ -18,9 +19,9 @@ template <class Number>
 class Traceback {
  public:
   /// Follows `draws`, out of `all_draws`, and writes their indices along each variable's axis.
-  Traceback(const Plan& plan, std::span<const int> slice, std::span<const std::uint32_t> draws,
-            std::size_t all_draws, Random& random, std::span<std::int32_t> choices,
-            Context& context);
+  Traceback(const Plan& plan, const CompiledPlan* compiled, std::span<const int> slice,
+            std::span<const std::uint32_t> draws, std::size_t all_draws, Random& random,
+            std::span<std::int32_t> choices, Context& context);
 
   void step(const Step& step, const Number* left, const Number* right);
 
@@ -37,6 +38,10 @@ class Traceback {
   Number mark_in(std::span<const Number> running_sums) {
     return running_sums.back() * Number(1 - random_.uniform());
   }
+  std::size_t choose_among(std::span<const Number> weights, bool maximises);
+  /// Goes through all the join's products for each draw, which is quickest if both are few.
+  void choose_in_small_join(int join, const Entries& entries, const Number* left,
+                            const Number* right, std::array<Entries, 2>& below);
   /// Lists all the join's products once, which pays if there are many draws.
   void draw_from_whole_join(const Entries& entries, std::size_t table_size, const Number* left,
                             const Number* right, std::array<Entries, 2>& below);
@@ -56,6 +61,7 @@ class Traceback {
   void read_leaf(int leaf, const Entries& entries);
 
   const Plan& plan_;
+  const CompiledPlan* compiled_;
   std::span<const int> slice_;
   std::span<const std::uint32_t> draws_;
   std::size_t all_draws_;
@@ -66,6 +72,8 @@ class Traceback {
   std::vector<Entries> pending_;  ///< By node.
   std::vector<Entries> spare_;    ///< Lists that are done with, kept to save allocations.
   std::vector<Loop> loops_;
+  std::vector<Product> products_;
+  std::vector<Product> options_;  ///< Those that add to one entry.
   std::vector<std::uint32_t> order_;
   /// An entry's products are all sums of a block and an offset. Two short lists stand for one long
   /// one.
