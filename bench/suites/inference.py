@@ -1,12 +1,13 @@
 """All marginals beside pyAgrum and compiled-knowledge, and log Z beside cotengra.
 
-The inputs are named first, repeated, circuits and uai, each followed by the network.
+The inputs are named first, repeated, circuits, uai and threads, each followed by the network.
 """
 
 import csv
 import gzip
 import json
 import math
+import multiprocessing
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -15,12 +16,14 @@ from pathlib import Path
 import numpy as np
 
 import tallynet as tn
-from harness import Settings, Size, summarise
+from harness import Baseline, Settings, Size, report, summarise
 from suites import _peers
 from suites._networks import check_by_observing, drawn, first_query
 from suites._shapes import SHAPES
+from tallynet import minesweeper
 
 QUERIES = 100
+LONG_UAI = ("CSP_11", "DBN_16", "Grids_16", "ObjectDetection_29", "linkage_13")
 
 Inputs = Iterator[tuple[str, tn.Network, dict]]
 
@@ -87,6 +90,37 @@ def _uai(settings: Settings, index: Path) -> Iterator[float]:
         yield _peers.compare(what, Size(len(net), "variables"), ours, found.log_evidence, *peer)
 
 
+def _long_queries(settings: Settings) -> Inputs:
+    noise = {"sensitivity": 0.9, "specificity": 0.9}
+    for side in (40, 45, 50) if settings.scale == 1 else ():
+        if settings.wants(what := f"threads noisy {side}x{side} board"):
+            game = minesweeper.deal(side, side, side**2 // 8, seed=settings.seed, **noise)
+            yield what, *minesweeper.network(game.position(side**2 // 2), density=0.125, **noise)
+    for name in LONG_UAI:
+        for path in settings.data(f"networks/uai/2014/{name}.uai.gz"):
+            if settings.wants(what := f"threads {name}"):
+                yield what, tn.read(path), tn.read_evidence(path.with_suffix(".evid"))
+
+
+def _on_threads(threads: int, net: tn.Model, evidence: dict) -> tuple[float, np.ndarray]:
+    return first_query(net, lambda copy: copy.infer(evidence, threads=threads).probabilities)
+
+
+def _threads(inputs: Inputs) -> Iterator[float]:
+    """A first query on two threads beside one. Two processes show what the machine allows."""
+    for what, net, evidence in inputs:
+        _on_threads(2, net, evidence)  # A virtual machine is slow to hand over memory at first.
+        one, expected = _on_threads(1, net, evidence)
+        two, found = _on_threads(2, net, evidence)
+        assert np.allclose(found, expected, rtol=0, atol=1e-12), what
+        with multiprocessing.Pool(2) as pool:
+            apart = max(
+                seconds for seconds, _ in pool.starmap(_on_threads, [(1, net, evidence)] * 2)
+            )
+        note = f"two processes {2 * one / apart:.2f}x"
+        yield report(what, two, Baseline("one thread", one), Size(len(net), "variables"), note)
+
+
 def run(settings: Settings) -> None:
     for name, inputs in (("bnlearn", _bnlearn), ("generated", _generated)):
         summarise(f"first {name}", _first(settings, inputs(settings, "first")))
@@ -95,3 +129,4 @@ def run(settings: Settings) -> None:
         summarise("circuits", _repeated(settings, _bnlearn(settings, "circuits"), _circuit))
     for index in settings.data("networks/uai/INDEX.tsv"):
         summarise("log Z", _uai(settings, index))
+    summarise("threads", _threads(_long_queries(settings)))
