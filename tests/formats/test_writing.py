@@ -196,7 +196,7 @@ def test_the_suffix_or_the_argument_names_the_format(tmp_path):
     net.write(tmp_path / "Net.BIF.GZ")
     assert gzip.decompress((tmp_path / "Net.BIF.GZ").read_bytes()) == dumps(net, "bif")
     assert_same(tn.read(tmp_path / "Net.BIF.GZ"), net)
-    net.write(tmp_path / "net.txt", "xdsl")
+    tn.formats.write(net, tmp_path / "net.txt", "xdsl")
     assert_same(tn.read(tmp_path / "net.txt", "xdsl"), net)
     with pytest.raises(tn.FormatError, match=r"should end in \.bif"):
         tn.read(tmp_path / "net.txt")

@@ -55,6 +55,18 @@ def read(
     return _parse(data, chosen, os.fspath(path), order, normalise, progress)
 
 
+def write(
+    network: Model,
+    path: FilePath,
+    format: str | None = None,
+    *,
+    gates: bool = True,
+    progress: Progress | None = None,
+) -> None:
+    """The same as `network.write`."""
+    Model(core_of(network)).write(path, format, gates=gates, progress=progress)
+
+
 def loads(
     data: bytes | str, format: str = "tnet", *, order: str | None = None, normalise: bool = False
 ) -> Network | MarkovNetwork:

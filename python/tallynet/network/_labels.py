@@ -110,7 +110,8 @@ def _of_shape(values: Any, axes: Sequence[Axis], what: str) -> NDArray[np.float6
     )
     if array.shape != needed:
         names = listing([repr(axis.name) for axis in axes])
-        raise ValueError(f"{what} has shape {array.shape} but needs {needed}, for {names}")
+        lengths = ", ".join("any" if a.states is None else str(len(a.states)) for a in axes)
+        raise ValueError(f"{what} has shape {array.shape} but needs ({lengths}), for {names}")
     if array.size == 0:
         raise ValueError(f"{what} must not be empty")
     return array

@@ -17,7 +17,10 @@ Figures = tuple[float, float, float, float, float, float, bool]
 
 
 class Stats(NamedTuple):
-    """The cost of a query, as known before it runs."""
+    """The cost of a query, as known before it runs.
+
+    `reused` is no part of the cost, so a plan's stats equal those of the query that then runs it.
+    """
 
     multiply_adds: float
     peak_bytes: float
@@ -26,6 +29,15 @@ class Stats(NamedTuple):
     slices: float  # How many times the plan runs, to stay within the memory budget.
     seconds: float = 0.0  # The predicted time of the run on one core, to a factor of three.
     reused: bool = False  # An earlier query had made the plan.
+
+    def __eq__(self, other: object) -> bool:
+        return self[:-1] == other[:-1] if isinstance(other, Stats) else NotImplemented
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self[:-1])
 
     def then(self, other: "Stats") -> "Stats":
         """The cost of this work followed by the other."""

@@ -151,7 +151,9 @@ def test_an_intervention_differs_from_an_observation(plant):
 def test_the_plan_tells_what_a_query_costs():
     grid = Grid(5, 5, 3)
     plan = grid.net.plan()
-    assert plan.stats._replace(reused=True) == grid.check().stats
+    stats = grid.check().stats
+    assert stats == plan.stats != stats._replace(slices=2)
+    assert (plan.stats.reused, stats.reused) == (False, True)
     assert sorted(plan.order) == sorted(grid.net.variables)
     assert len(plan.edges) == 40
     covered = {frozenset(pair) for c in plan.cliques for pair in itertools.combinations(c, 2)}
