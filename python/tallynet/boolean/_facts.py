@@ -33,6 +33,10 @@ class Facts:
     `model` is the Boolean Tucker3 model that structure was read from, if it was.
     """
 
+    model: BooleanTucker | None = None  # Pickles from 0.1.0 lack these three.
+    _joins: Sequence[PairRow] = ()
+    _suggestions: Sequence[PairRow] = ()
+
     def __init__(
         self,
         entities: list[list[str]],

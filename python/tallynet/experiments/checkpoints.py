@@ -15,7 +15,7 @@ _FORMAT_VERSION = 1
 class Checkpoints:
     """`experiment.json` holds the protocol, and `parts/` one file for each finished task."""
 
-    def __init__(self, folder: Path, protocol: Protocol) -> None:
+    def __init__(self, folder: Path, protocol: Protocol, tasks: list[tuple[int, range]]) -> None:
         self._parts = folder / "parts"
         marker = folder / "experiment.json"
         # A game does not depend on how many there are, so a run may be extended.
@@ -36,6 +36,11 @@ class Checkpoints:
             folder.mkdir(parents=True, exist_ok=True)
             _write(marker, settings)
         self._parts.mkdir(exist_ok=True)
+        # Release 0.1.0 measured the rank-one method without a ridge. Its parts are used only if
+        # they are all there, so that no table averages the errors of two methods.
+        self._ending = ".json"
+        if not all(self.has(*task) for task in tasks):
+            self._ending = "-ridge.json"
 
     def has(self, game: int, steps: range) -> bool:
         return self._path(game, steps).exists()
@@ -47,7 +52,7 @@ class Checkpoints:
         return list(_read(self._path(game, steps), list))
 
     def _path(self, game: int, steps: range) -> Path:
-        return self._parts / f"game-{game}-steps-{steps[0]}-{steps[-1]}.json"
+        return self._parts / f"game-{game}-steps-{steps[0]}-{steps[-1]}{self._ending}"
 
 
 def _write(path: Path, content: object) -> None:

@@ -47,12 +47,12 @@ def run(
     check_progress(progress)
     folder = Path(out)
     report = progress or keep_going
-    checkpoints = Checkpoints(folder, protocol)
     tasks = [
         (game, range(first, min(first + _STEPS_PER_TASK, protocol.steps + 1)))
         for game in range(protocol.games)
         for first in range(1, protocol.steps + 1, _STEPS_PER_TASK)
     ]
+    checkpoints = Checkpoints(folder, protocol, tasks)
     missing = [task for task in tasks if not checkpoints.has(*task)]
     total = protocol.games * protocol.steps
     done = total - sum(len(steps) for _, steps in missing)
