@@ -121,6 +121,11 @@ std::vector<double> TopEvent::probabilities(std::span<const double> chances, std
   State& own = *state_;
   own.check(chances, rows);
   own.plan(options);
+  // A join tree takes in the numbers of every node again for each row, and a diagram is many times
+  // quicker at that. So it is tried for about a third of the least time that those rows would take.
+  constexpr double kCostOfNodeInRow = 3e3;
+  const double nodes = static_cast<double>(rows * own.model.factors().size());
+  own.compile(std::min(kCostOfNodeInRow * nodes, engine::kMostDiagramCost), options);
   const auto row_of = [&](std::size_t row) {
     return chances.subspan(row * own.events.size(), own.events.size());
   };
