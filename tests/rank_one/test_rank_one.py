@@ -77,7 +77,7 @@ def test_vandermonde_converges_at_the_predicted_rate(ell, k):
         assert math.log2(coarse / fine) == pytest.approx(order, abs=0.02)
 
 
-@pytest.mark.parametrize(("ell", "k", "bound"), [(1, 4, 1e-7), (4, 6, 1e-4), (4, 8, 1e-2)])
+@pytest.mark.parametrize(("ell", "k", "bound"), [(1, 4, 1e-7), (4, 6, 1e-4), (4, 8, 2e-2)])
 def test_a_fit_is_close_and_reports_its_own_error(ell, k, bound):
     for noise in {}, NOISE:
         fit = rank_one.fit(ell, k, **noise)

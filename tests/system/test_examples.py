@@ -5,8 +5,6 @@ import runpy
 import sys
 from pathlib import Path
 
-import nbclient
-import nbformat
 import pytest
 from scipy.stats import binom
 
@@ -33,6 +31,7 @@ def test_pooled_tests():
 
 
 def test_the_tour_runs_and_shows_its_pictures(monkeypatch):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     notebook = nbformat.read(EXAMPLES / "tour.ipynb", as_version=4)
     # A figure must show itself both before pyplot has drawn anything, as in the tour, and after.

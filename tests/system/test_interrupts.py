@@ -75,7 +75,12 @@ CALLS = {
 
 @pytest.fixture
 def press_ctrl_c():
-    """Arms a timer of the kernel's, since a thread could not run while a call held the GIL."""
+    """Arms the kernel's timer if there is one, since no thread runs while a call holds the GIL."""
+    if not hasattr(signal, "setitimer"):
+        timer = threading.Timer(DELAY, signal.raise_signal, [signal.SIGINT])
+        yield timer.start
+        timer.cancel()
+        return
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     yield lambda: signal.setitimer(signal.ITIMER_REAL, DELAY)
     signal.setitimer(signal.ITIMER_REAL, 0)
@@ -83,7 +88,6 @@ def press_ctrl_c():
 
 
 @pytest.mark.parametrize("kind", CALLS)
-@on_unix
 def test_a_long_call_stops(kind, press_ctrl_c):
     call = CALLS[kind]()
     began = time.process_time()
@@ -95,7 +99,6 @@ def test_a_long_call_stops(kind, press_ctrl_c):
 
 
 @pytest.mark.parametrize("kind", ["infer", "mpe"])
-@on_unix
 def test_a_query_stops_after_planning_too_and_the_next_one_works(kind, press_ctrl_c):
     began = []
 

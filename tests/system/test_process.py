@@ -1,6 +1,7 @@
 """The process survives its exit, a fork and a tight limit on memory."""
 
 import math
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
@@ -56,6 +57,10 @@ def test_a_child_can_query_a_network_that_another_thread_was_querying():
     assert run_python(script) == "done\n"
 
 
+@pytest.mark.skipif(
+    sys.platform == "win32" and sys.version_info < (3, 14),
+    reason="Python frees such a thread's stack while the pool's threads still read it",
+)
 def test_the_interpreter_exits_while_daemon_threads_are_in_the_core():
     script = """
         import threading, time

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from tallynet._core import thread_limit
 from tallynet._support.executors import Executor, Result, Task, map_tasks
@@ -55,8 +55,13 @@ def spread(
             pool.shutdown(cancel_futures=True)
             results.put(None)
 
+    def take() -> list[Result] | None:
+        while True:
+            with suppress(Empty):  # On Windows, Ctrl-C is noticed only between two waits.
+                return results.get(timeout=0.1)
+
     def receive() -> Iterator[Result]:
-        while held := results.get():
+        while held := take():
             yield from held
         if failures:
             raise failures[0]

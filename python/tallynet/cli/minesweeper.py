@@ -60,7 +60,9 @@ def run(args: argparse.Namespace) -> None:
 
 def show(solution: minesweeper.Solution) -> None:
     """Prints the grid, in colour on a terminal, and what to do next."""
-    print(solution.grid(colour=sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
+    # Windows Terminal sets this variable. The older console would print the colour codes as text.
+    has_colour = sys.stdout.isatty() and (os.name != "nt" or "WT_SESSION" in os.environ)
+    print(solution.grid(colour=has_colour and not os.environ.get("NO_COLOR")))
     print(f"\n{LEGEND}")
     if safest := solution.safest:
         print(

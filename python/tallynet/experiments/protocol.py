@@ -1,6 +1,7 @@
 """Section 8 of the paper: the games, and measures (a) to (f) of each step."""
 
 import math
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -122,10 +123,11 @@ def _measure_method(
         # A sliced plan would finish, but its time and tables would not be the method's own.
         if plan.stats.slices > 1 or plan.stats.peak_bytes > protocol.memory:
             return row, None
-        # This builds and plans afresh. The thread's own clock leaves out the other threads.
-        start = time.thread_time()
+        # The thread's own clock leaves out the other threads, but on Windows it ticks every 16 ms.
+        clock = time.perf_counter if os.name == "nt" else time.thread_time
+        start = clock()  # The next line builds and plans afresh.
         solution = minesweeper.solve(cells, **protocol.model, **query)
-        row["seconds"] = time.thread_time() - start
+        row["seconds"] = clock() - start
     except TooLarge:
         return row, None
     return row | {"status": "failed" if solution.failures else "ok"}, solution

@@ -102,7 +102,10 @@ def read_workbook(path: FilePath, header: bool | None, expected: Collection[str]
     options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
     with _as_format_error(path, "a workbook"):
         packed = io.BytesIO(content := read_bytes(path))
-        is_zip = content.startswith(b"PK")  # Either kind may have been given the other's suffix.
+        # Either kind may have the other's suffix, so the suffix decides only without a signature.
+        is_zip = content.startswith(b"PK") or (
+            format_suffix(path) != ".xls" and not content.startswith(b"\xd0\xcf\x11\xe0")
+        )
         merged = _merged_in_xlsx(path, packed) if is_zip else _merged_in_xls(path, content)
         book = pd.read_excel(packed, None, engine="openpyxl" if is_zip else "xlrd", **options)
     samples = {
