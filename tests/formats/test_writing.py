@@ -191,6 +191,12 @@ def test_a_write_follows_a_dangling_link_and_names_the_file_in_its_errors(tmp_pa
     assert len(list(tmp_path.iterdir())) == 3
 
 
+def test_an_error_names_a_file_in_any_script(tmp_path):
+    with pytest.raises(FileNotFoundError) as caught:
+        random_network(0).write(tmp_path / "нет" / "雨.bif")
+    assert caught.value.filename == str(tmp_path / "нет" / "雨.bif")
+
+
 def test_the_suffix_or_the_argument_names_the_format(tmp_path):
     net = random_network(0)
     net.write(tmp_path / "Net.BIF.GZ")
