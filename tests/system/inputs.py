@@ -1,5 +1,6 @@
 """Seeded inputs of any size, and a way to run a script in a process of its own."""
 
+import math
 import os
 import subprocess
 import sys
@@ -31,6 +32,15 @@ def noisy_counts(causes, counts, parents):
 def scattered(side, cells):
     indices = np.random.default_rng(0).integers(side, size=(cells, 3))
     return tn.SparseTensor(indices, np.ones(cells))
+
+
+def share_of_free_memory(_):
+    """A task. It is here because a spawned process cannot import a test's own module."""
+    ours = tn._core.free_memory()
+    share = tn._core.share_memory(1, math.inf)
+    whole = tn._core.free_memory()
+    tn._core.share_memory(*share)
+    return round(whole / ours)
 
 
 def run_python(script, *arguments, **options):

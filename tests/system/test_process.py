@@ -1,13 +1,11 @@
 """The process survives its exit, a fork and a tight limit on memory."""
 
-import math
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from system.inputs import on_linux, run_python
-from tallynet import _core
+from system.inputs import on_linux, run_python, share_of_free_memory
 from tallynet._support.executors import map_tasks
 
 
@@ -119,14 +117,6 @@ def test_threaded_work_just_under_a_limit_on_address_space_answers_or_raises():
         print(statuses)
     """
     assert run_python(script) == "{0}\n"
-
-
-def share_of_free_memory(_):
-    ours = _core.free_memory()
-    share = _core.share_memory(1, math.inf)
-    whole = _core.free_memory()
-    _core.share_memory(*share)
-    return round(whole / ours)
 
 
 @pytest.mark.parametrize("kind", [ThreadPoolExecutor, ProcessPoolExecutor])
