@@ -2,16 +2,18 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
-#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "network/anytime/blocks/block_solver.hpp"
 #include "network/anytime/graph/lowering.hpp"
 #include "network/anytime/sampling/agreement.hpp"
 #include "network/anytime/sampling/importance.hpp"
+#include "network/anytime/sampling/moves.hpp"
 #include "network/anytime/sampling/particle_pack.hpp"
 #include "network/anytime/search/dual_bound.hpp"
+#include "support/indices.hpp"
 #include "tallynet/anytime.hpp"
 #include "tallynet/network.hpp"
 
@@ -92,6 +94,85 @@ TEST_CASE("a block's totals over the held states add up to the whole") {
   CHECK(solver.log_total({made.all}, particle) == doctest::Approx(particle.log_weight({})));
 }
 
+TEST_CASE("a block weighs states that lie further apart than doubles can") {
+  std::vector<Factor> factors{{{0, 1}, {0, 1, 1, 0}}};
+  for (const int v : {0, 0, 0, 0, 0, 1, 1, 1, 1}) factors.push_back({{v}, {1, 1e-100}});
+  const MarkovNetwork model({{"a", States(2)}, {"b", States(2)}}, factors);
+  Graph made(model);
+  anytime::BlockSolver solver(made.lowered.graph, {}, 0, made.query.context);
+  Random random(0);
+  anytime::Particle particle(made.lowered.graph, random);
+  CHECK(solver.draw({anytime::Held(2)}, particle, random) == doctest::Approx(400 * std::log(0.1)));
+  CHECK(particle.states() == std::vector{0, 1});
+}
+
+TEST_CASE("a sweep's odds are those of the weights, and a noisy-OR keeps its tiny links") {
+  Network net;
+  std::vector<Link> links;
+  for (const double link : {1.0, 0.5, 1e-3, 1e-6, 1e-9, 1e-12, 1e-15, 1e-17}) {
+    const std::string name = "cause" + std::to_string(links.size());
+    net.add(name, Bernoulli{0.3});
+    links.push_back({name, link});
+  }
+  net.add("symptom", NoisyOr{links});
+  const Graph made(net, {{8, 1}});
+  const anytime::FactorGraph& graph = made.lowered.graph;
+  Random random(0);
+  anytime::Particle particle(graph, random);
+  for (const anytime::Strength strength : {anytime::Strength{0.3, 30}, {2, 90, 2}}) {
+    for (int turn = 0; turn < 2000; ++turn) {
+      const auto v = static_cast<int>(random.below(8));
+      particle.set(v, random.below(3) == 0 ? 1 : 0);
+      double hazard = 0;
+      for (int i = 0; i < 8; ++i) hazard += graph.ors[0].hazards[i][particle.states()[i]];
+      REQUIRE(std::abs(particle.hazard(0) - hazard) <= 1e-8 * hazard);
+
+      anytime::Particle other = particle;
+      other.set(v, 1 - particle.states()[v]);
+      const double log_odds = other.log_weight(strength) - particle.log_weight(strength);
+      anytime::Sums sums(graph);
+      anytime::Particle(particle).sweep(std::vector{v}, strength, random, &sums);
+      REQUIRE(std::log(sums.by_state[2 * v + other.states()[v]] /
+                       sums.by_state[2 * v + particle.states()[v]]) == doctest::Approx(log_odds));
+    }
+  }
+}
+
+TEST_CASE("exchanges move a chain through an exact count") {
+  Network net = causes_and_findings();
+  net.add("exact", Count{{"cause0", "cause1", "cause2", "cause3", "cause4", "cause7"}});
+  const Evidence evidence{{8, 3}, {10, 1}, {11, 1}, {12, 2}};
+  const Graph made(net, evidence);
+  const anytime::FactorGraph& graph = made.lowered.graph;
+  Random random(0);
+  anytime::Particle particle(graph, random);
+  while (!particle.is_possible()) particle = anytime::Particle(graph, random);
+  anytime::Moves moves(graph, random);
+  anytime::Sums sums(graph);
+  constexpr int kSweeps = 20000;
+  for (int sweep = 0; sweep < kSweeps; ++sweep)
+    moves.sweep(particle, moves.all_variables(), {}, &sums);
+  const Posterior exact = infer(net, evidence);
+  for (const anytime::Site& site : graph.sites)
+    CHECK(std::abs(sums.by_state[site.first_state] / kSweeps - exact[site.original][0]) < 0.02);
+}
+
+TEST_CASE("a follower keeps the parts of its parents in one group") {
+  Network net;
+  for (const char* name : {"a", "b", "c"}) net.add(name, Bernoulli{0.5});
+  net.add("ab", Table{{0.9, 0.1, 0.2, 0.8, 0.3, 0.7, 0.4, 0.6}, {"a", "b"}});
+  net.add("bc", Table{{0.9, 0.1, 0.2, 0.8, 0.3, 0.7, 0.4, 0.6}, {"b", "c"}});
+  for (const char* name : {"d", "e"}) net.add(name, Bernoulli{0.5});
+  net.add("de", Or{{"d", "e"}});
+  net.add("below", And{{"a", "c"}});
+  Graph made(net, {{3, 1}, {4, 1}});
+  const std::vector<anytime::Lowered> groups =
+      anytime::split(std::move(made.lowered), made.query.structure, 16);
+  REQUIRE(groups.size() == 2);
+  CHECK(groups[0].graph.size() + groups[1].graph.size() == 3);
+  CHECK(anytime::size_of(groups[0]) * anytime::size_of(groups[1]) == 4 * 3);
+}
+
 TEST_CASE("a pack of particles finds the exact marginals through every kind of term") {
   const Network net = causes_and_findings();
   const Evidence evidence{{8, 3}, {9, 1}, {10, 1}, {11, 1}};
@@ -107,8 +188,7 @@ TEST_CASE("a pack of particles finds the exact marginals through every kind of t
     if (!particles.emplace_back(graph, random).is_possible()) particles.pop_back();
   }
   anytime::ParticlePack pack(graph, factors, particles);
-  std::vector<int> variables(graph.size());
-  std::iota(variables.begin(), variables.end(), 0);
+  const std::vector<int> variables = indices_below(graph.sites.size());
   anytime::Sums sums(graph);
   constexpr int kSweeps = 3000;
   for (int sweep = 0; sweep < kSweeps; ++sweep) pack.sweep(variables, random, sums);

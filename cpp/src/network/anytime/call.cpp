@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "network/anytime/blocks/block_solver.hpp"
-#include "network/model/messages.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
@@ -44,7 +44,9 @@ bool Call::attempt(double seconds, const std::function<void(const QueryOptions&)
   const Deadline allowed(seconds);
   QueryOptions timed = untimed_;
   timed.time_limit = allowed.seconds();
-  // The engine's prediction can be off threefold, so the pace of its work is watched as well.
+  // The engine's prediction can be off threefold, so the pace of its work is watched as well. That
+  // pace is uneven, so it is believed in full only after a good share of the time.
+  constexpr double kTellingShare = 0.3;
   Progress first;
   double since = 0;
   timed.progress = [&](const Progress& now) {
@@ -54,8 +56,9 @@ bool Call::attempt(double seconds, const std::function<void(const QueryOptions&)
       since = allowed.spent();
     }
     const double watched = allowed.spent() - since;
-    if (now.done > first.done && watched > seconds / 10 &&
-        watched * (now.total - now.done) / (now.done - first.done) > allowed.left())
+    if (now.done == first.done) return;
+    const double needed = watched * (now.total - now.done) / (now.done - first.done);
+    if (needed * std::min(1.0, watched / (kTellingShare * allowed.seconds())) > allowed.left())
       throw TooLarge("too slow");
   };
   try {
@@ -91,7 +94,7 @@ Lowered Call::hard_parts(std::span<const int> targets, std::span<const char> sum
         const double limit = (deadline.left() / 2 - kept_back_) / kRunsOfAQuery;
         const FactorGraph graph = whole.graph.subgraph(part);
         const double seconds = BlockSolver(graph, {}, options.memory, query.context)
-                                   .seconds(Held(part.size()), std::max(limit, 1e-6), maximise);
+                                   .seconds(std::max(limit, 1e-6), maximise);
         any_hard = any_hard || seconds > limit;
         if (seconds > limit) continue;
         kept_back_ += kRunsOfAQuery * seconds;
@@ -103,8 +106,8 @@ Lowered Call::hard_parts(std::span<const int> targets, std::span<const char> sum
     if (parts.size() == 1 && std::ranges::count(summable, 1) == 0) return whole;
   }
   Lowered lowered = lower(query, evidence, targets, hard, summable);
-  kept_back_ +=
-      (deadline.spent() - start) / 2;  // The last exact query reads the whole model again.
+  // The last exact query reads the whole model again.
+  kept_back_ += (deadline.spent() - start) / 2;
   return lowered;
 }
 
@@ -124,13 +127,6 @@ Call::Pinned Call::pin(std::span<const int> variables, std::span<const int> stat
       pinned.log_likelihood = kNever;
   }
   return pinned;
-}
-
-Call::Pinned Call::pin(const FactorGraph& graph, std::span<const int> states) const {
-  std::vector<int> originals;
-  originals.reserve(graph.sites.size());
-  for (const Site& site : graph.sites) originals.push_back(site.original);
-  return pin(originals, states);
 }
 
 QueryOptions Call::with_targets(std::vector<int> targets) const {

@@ -39,14 +39,12 @@ class Call {
   /// What the hard parts may take.
   [[nodiscard]] double seconds_for_hard_parts() const { return deadline.left() - kept_back_; }
 
-  /// The evidence with these variables observed too. `log_likelihood` is that of the soft findings
-  /// which they replace.
   struct Pinned {
     Evidence evidence;
-    double log_likelihood = 0;
+    double log_likelihood = 0;  ///< Of the soft findings that the new ones replace.
   };
+  /// The evidence with these variables observed too. A variable of -1 is skipped.
   [[nodiscard]] Pinned pin(std::span<const int> variables, std::span<const int> states) const;
-  [[nodiscard]] Pinned pin(const FactorGraph& graph, std::span<const int> states) const;
 
   /// Options for an exact query that is known to be cheap.
   [[nodiscard]] QueryOptions with_targets(std::vector<int> targets) const;

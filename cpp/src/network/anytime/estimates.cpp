@@ -1,54 +1,91 @@
 // Marginals and draws. The hard parts are sampled. One exact query, with those parts pinned to a
 // possible assignment, then answers for everything else and supplies the graph's missing constant.
-#include <numeric>
+#include <iterator>
 #include <utility>
 
 #include "network/anytime/call.hpp"
 #include "network/anytime/sampling/sampler.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
 namespace {
 
-/// The hard parts of a call, sampled.
+/// The log of the weight that the graph gives the model's variables in these states. The exact
+/// query sums the gates' hidden noise, so this must too.
+double log_weight_of(const FactorGraph& graph, const Particle& particle, engine::Query& query) {
+  if (!graph.has_hidden_noise()) return particle.log_weight({});
+  Held held;
+  for (const Site& site : graph.sites) held.push_back(static_cast<char>(site.original >= 0));
+  return BlockSolver(graph, {}, query.options.memory, query.context).log_total({held}, particle);
+}
+
+/// The hard parts of a call, sampled. Independent ones are sampled apart: together, their modes
+/// would multiply.
 struct HardParts {
   HardParts(Call& call, std::size_t draws)
-      : targets(call.query.targets()),
-        lowered(
-            call.hard_parts(targets, std::vector<char>(call.model.variables().size(), 1), false)),
-        first_state(call.model.variables().size(), -1) {
-    int next = lowered.graph.states;
-    for (const Site& site : lowered.graph.sites) {
-      if (site.original >= 0) first_state[site.original] = site.first_state;
-    }
-    for (const Follower& follower : lowered.followers)
-      first_state[follower.variable] =
-          std::exchange(next, next + static_cast<int>(follower.likelihood.size()));
+      : targets(call.query.targets()), places(call.model.variables().size()) {
+    constexpr int kMostGroups = 16;
+    Lowered whole = call.hard_parts(targets, std::vector<char>(places.size(), 1), false);
+    int left = size_of(whole);
+    if (left > 0) groups = split(std::move(whole), call.query.structure, kMostGroups);
+    for (int group = 0; group < std::ssize(groups); ++group) place_variables(group);
+    std::vector<std::vector<int>> drawn(groups.size());
     for (const int target : targets) {
-      if (first_state[target] < 0) exact_targets.push_back(target);
+      Place& place = places[target];
+      std::vector<int>& list = place.group < 0 ? exact_targets : drawn[place.group];
+      place.column = list.size();
+      list.push_back(target);
     }
-    sampled = run_sampler(lowered, next == 0 ? 0 : call.seconds_for_hard_parts(), call.options.seed,
-                          draws, call.query);
-    if (!sampled.possible) call.give_up();
-    pinned = call.pin(lowered.graph, sampled.possible->states());
-    Held held;
-    for (const Site& site : lowered.graph.sites)
-      held.push_back(static_cast<char>(site.original >= 0));
-    // The exact query sums the gates' noise, so the graph's weight must too.
-    log_pinned_weight =
-        lowered.graph.has_hidden_noise()
-            ? BlockSolver(lowered.graph, {}, call.options.memory, call.query.context)
-                  .log_total({held}, *sampled.possible)
-            : sampled.possible->log_weight({});
+
+    std::vector<int> variables;
+    std::vector<int> states;
+    Random random(call.options.seed);
+    for (const Lowered& group : groups) {
+      const double seconds = call.seconds_for_hard_parts() * size_of(group) / left;
+      left -= size_of(group);
+      const std::vector<int>& own = drawn[sampled.size()];
+      widths.push_back(own.size());
+      const Sampled& found = sampled.emplace_back(
+          run_sampler(group, seconds, random.bits(), {draws, own}, call.query));
+      if (!found.possible) call.give_up();
+      std::ranges::copy(group.graph.originals(), std::back_inserter(variables));
+      std::ranges::copy(found.possible->states(), std::back_inserter(states));
+      log_gain += found.log_total - log_weight_of(group.graph, *found.possible, call.query);
+      if (group.graph.size() > 0) log_error = std::hypot(log_error, found.log_total_error);
+    }
+    pinned = call.pin(variables, states);
   }
 
+  void place_variables(int group) {
+    for (const Site& site : groups[group].graph.sites) {
+      if (site.original >= 0) places[site.original] = {group, site.first_state};
+    }
+    int next = groups[group].graph.states;
+    for (const Follower& follower : groups[group].followers) {
+      places[follower.variable] = {group, next};
+      next += static_cast<int>(follower.likelihood.size());
+    }
+  }
+
+  [[nodiscard]] bool converged() const { return std::ranges::all_of(sampled, &Sampled::converged); }
+
+  /// Where a variable's numbers are.
+  struct Place {
+    int group = -1;          ///< -1 if the exact query has them.
+    int first_state = 0;     ///< In the group's marginals.
+    std::size_t column = 0;  ///< Among the group's targets, or among the exact ones.
+  };
+
   std::vector<int> targets;
-  Lowered lowered;
-  std::vector<int> first_state;  ///< By variable: its place in the sampled marginals, or -1.
   std::vector<int> exact_targets;
-  Sampled sampled;
+  std::vector<Place> places;  ///< By variable.
+  std::vector<Lowered> groups;
+  std::vector<Sampled> sampled;     ///< By group.
+  std::vector<std::size_t> widths;  ///< By group: how many targets it has.
   Call::Pinned pinned;
-  double log_pinned_weight = 0;
+  double log_gain = 0;  ///< The log of the parts' total weight, over that of the pinned assignment.
+  double log_error = 0;
 };
 
 }  // namespace
@@ -68,22 +105,20 @@ Estimate infer(const Model& model, const Evidence& evidence, const Options& opti
       tallynet::infer(model, hard.pinned.evidence, call.with_targets(hard.exact_targets));
   estimate.variables = hard.targets;
   estimate.offsets = {0};
-  std::size_t next_exact = 0;
   for (const int target : hard.targets) {
-    const int first = hard.first_state[target];
+    const auto [group, first, column] = hard.places[target];
     for (int s = 0; s < model.variables()[target].states.size(); ++s) {
-      estimate.probabilities.push_back(first < 0 ? exact.probabilities[next_exact++]
-                                                 : hard.sampled.marginals[first + s]);
-      estimate.errors.push_back(first < 0 ? 0 : hard.sampled.errors[first + s]);
+      estimate.probabilities.push_back(group < 0 ? exact.probabilities[exact.offsets[column] + s]
+                                                 : hard.sampled[group].marginals[first + s]);
+      estimate.errors.push_back(group < 0 ? 0 : hard.sampled[group].errors[first + s]);
     }
     estimate.offsets.push_back(estimate.probabilities.size());
   }
-  estimate.log_evidence = exact.log_evidence + hard.pinned.log_likelihood - hard.log_pinned_weight +
-                          hard.sampled.log_total;
+  estimate.log_evidence = exact.log_evidence + hard.pinned.log_likelihood + hard.log_gain;
+  estimate.log_evidence_error = hard.log_error;
   estimate.stats = exact.stats;
-  estimate.approximate = !hard.sampled.marginals.empty();
-  if (hard.lowered.graph.size() > 0) estimate.log_evidence_error = hard.sampled.log_total_error;
-  estimate.converged = !estimate.approximate || hard.sampled.converged;
+  estimate.approximate = !hard.groups.empty();
+  estimate.converged = hard.converged();
   return estimate;
 }
 
@@ -139,7 +174,7 @@ Draws sample(const Model& model, std::size_t count, const Evidence& evidence,
       }))
     return draws;
   call.query.check_variables(call.query.targets());
-  const std::size_t width = model.variables().size();
+  const std::size_t width = call.query.targets().size();
   const Budget machine(0);
   if (const double need =
           3.0 * sizeof(int) * static_cast<double>(width) * static_cast<double>(count);
@@ -148,21 +183,33 @@ Draws sample(const Model& model, std::size_t count, const Evidence& evidence,
   const HardParts hard(call, count);
   const std::vector<std::int32_t> exact = tallynet::sample(
       model, count, options.seed, hard.pinned.evidence, call.with_targets(hard.exact_targets));
-  // Shuffled, the first few rows are as good as any. A failed chain's share is made up by repeats.
-  std::vector<std::size_t> rows(hard.sampled.draws.size() / width);
-  std::iota(rows.begin(), rows.end(), 0);
+  // The rows are shuffled, so that the first few are as good as any, and the groups independent.
+  // A failed chain's share is made up by repeats.
   Random random(options.seed, 1);
-  shuffle(rows, random);
-  std::size_t next_exact = 0;
-  for (const int target : hard.targets) {
-    for (std::size_t d = 0; d < count; ++d) {
-      draws.states.push_back(hard.first_state[target] < 0
-                                 ? exact[next_exact++]
-                                 : hard.sampled.draws[rows[d % rows.size()] * width + target]);
+  std::vector<std::vector<std::size_t>> rows;
+  for (std::size_t group = 0; group < hard.groups.size(); ++group) {
+    const std::size_t columns = std::max<std::size_t>(hard.widths[group], 1);
+    shuffle(
+        rows.emplace_back(indices_below<std::size_t>(hard.sampled[group].draws.size() / columns)),
+        random);
+  }
+  constexpr std::size_t kRowsInCache = 256;
+  draws.states.resize(width * count);
+  for (std::size_t first = 0; first < count; first += kRowsInCache) {
+    call.query.context.poll();
+    for (std::size_t nth = 0; nth < width; ++nth) {
+      const auto [group, first_state, column] = hard.places[hard.targets[nth]];
+      for (std::size_t d = first; d < std::min(first + kRowsInCache, count); ++d) {
+        draws.states[nth * count + d] =
+            group < 0
+                ? exact[column * count + d]
+                : hard.sampled[group]
+                      .draws[rows[group][d % rows[group].size()] * hard.widths[group] + column];
+      }
     }
   }
-  draws.approximate = !hard.sampled.marginals.empty();
-  draws.converged = !draws.approximate || hard.sampled.converged;
+  draws.approximate = !hard.groups.empty();
+  draws.converged = hard.converged();
   return draws;
 }
 

@@ -1,10 +1,10 @@
 // The search maximises every variable of the hard parts. Where some should have been summed, its
 // answer is only a start, which exact queries on a few variables at a time then improve.
-#include <numeric>
 #include <utility>
 
 #include "network/anytime/call.hpp"
 #include "network/anytime/search/search.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
@@ -43,8 +43,7 @@ bool improve(Call& call, BestFound& best, std::span<const int> free, double seco
 /// Frees random sets of variables, which grow while they are quick to solve and shrink otherwise.
 void climb(Call& call, BestFound& best) {
   Random random(call.options.seed, 1);
-  std::vector<int> positions(best.variables.size());
-  std::iota(positions.begin(), positions.end(), 0);
+  std::vector<int> positions = indices_below(best.variables.size());
   for (std::size_t size = 1; !best.optimal && !call.deadline.passed();) {
     call.query.context.poll();
     size = std::min(size, positions.size());
@@ -115,32 +114,30 @@ BestFound marginal_map(const Model& model, const std::vector<int>& variables,
       search(graph, call.seconds_for_hard_parts() * (sums ? 0.25 : 1), options.seed, call.query);
   if (!found.best.is_possible()) call.give_up();
 
-  const Call::Pinned pinned = call.pin(graph, found.best.states());
+  const Call::Pinned pinned = call.pin(graph.originals(), found.best.states());
   if (!sums) {
     best = {tallynet::marginal_map(model, variables, pinned.evidence, call.with_targets({})),
             found.optimal};
     best.log_probability += pinned.log_likelihood;
     return best;
   }
-  // The other parts may be easy only when nothing in them is summed.
+  // The start needs states for the variables outside the hard parts too. Maximising some of those
+  // and summing the others may be costly even so, and a draw is then the start.
   const auto complete = [&](const QueryOptions& timed) {
     best = {tallynet::marginal_map(model, variables, pinned.evidence, timed)};
   };
   if (!call.attempt(call.deadline.seconds() / 4, complete)) {
-    best.variables = variables;
-    best.states.clear();
-    const Explanation joint = tallynet::mpe(model, pinned.evidence, call.with_targets({}));
-    for (const int variable : variables) best.states.push_back(joint.states[variable]);
+    const std::vector<std::int32_t> drawn =
+        tallynet::sample(model, 1, options.seed, pinned.evidence, call.with_targets(variables));
+    best = {{variables, {drawn.begin(), drawn.end()}}};
   }
-  improve(call, best, {}, call.deadline.seconds() / 3) ? climb(call, best)
-                                                       : choose_by_sampling(call, best);
+  const bool sum_is_exact = improve(call, best, {}, call.deadline.seconds() / 3);
+  sum_is_exact ? climb(call, best) : choose_by_sampling(call, best);
   return best;
 }
 
 BestFound mpe(const Model& model, const Evidence& evidence, const Options& options) {
-  std::vector<int> all(model.variables().size());
-  std::iota(all.begin(), all.end(), 0);
-  return anytime::marginal_map(model, all, evidence, options);
+  return anytime::marginal_map(model, indices_below(model.variables().size()), evidence, options);
 }
 
 }  // namespace tallynet::anytime

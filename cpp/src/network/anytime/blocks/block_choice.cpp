@@ -20,8 +20,10 @@ class BlockChooser::Elimination {
   }
 
   /// Returns whether any vertex is left.
-  bool eliminate_up_to(double bits) {
-    for (; !queue_.empty();) {
+  bool eliminate_up_to(double bits, Context& context) {
+    constexpr int kStepsPerPoll = 256;
+    for (int step = 0; !queue_.empty(); ++step) {
+      if (step % kStepsPerPoll == 0) context.poll();
       const auto [key, v] = queue_.top();
       const bool current = gone_[v] == 0 && key == keys_[v];
       if (current && key > bits) return true;
@@ -54,7 +56,7 @@ class BlockChooser::Elimination {
       if (fill) {
         merged_.clear();
         std::ranges::set_union(own, around, std::back_inserter(merged_));
-        own.swap(merged_);
+        own = merged_;
       }
       std::erase_if(own, [&](int vertex) { return vertex == v || vertex == other; });
       enqueue(other);
@@ -95,6 +97,10 @@ BlockChooser::BlockChooser(const FactorGraph& graph) : recently_held_(graph.size
   const auto add_hub = [&](const std::vector<int>& members, int totals) {
     const auto hub = static_cast<int>(vertices_.size());
     vertices_.push_back({std::min(std::log2(totals), kMostTotalBits), {}, members});
+    // Each step beside a hub goes through all its members, so a very wide one is left unjoined. It
+    // would never be held anyway.
+    constexpr std::size_t kMostMembers = 4096;
+    if (members.size() > kMostMembers) return hub;
     for (const int member : members) join(hub, member);
     return hub;
   };
@@ -142,8 +148,7 @@ Held BlockChooser::choose(double bits, Random& random, Context& context, Held he
     if (held[v] != 0) elimination.remove(v, false);
   }
   const Held given = held;
-  while (elimination.eliminate_up_to(bits)) {
-    context.poll();
+  while (elimination.eliminate_up_to(bits, context)) {
     const int vertex = elimination.widest();
     elimination.remove(vertex, false);
     for (const int member : vertices_[vertex].members) {

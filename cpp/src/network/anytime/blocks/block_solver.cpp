@@ -9,6 +9,7 @@
 #include "network/anytime/deadline.hpp"
 #include "network/plan/costs.hpp"
 #include "network/query/single_run.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 #include "tallynet/network.hpp"
 #include "tallynet/parameters.hpp"
@@ -27,8 +28,7 @@ std::shared_ptr<const Gate> gate_of(const Term& term) {
     gate->inputs.push_back(std::make_shared<const Contribution>(
         Contribution{.amounts = std::move(distinct), .amount_of_state = amounts}));
   }
-  gate->state_of_total.resize(term.cap + 1);
-  std::iota(gate->state_of_total.begin(), gate->state_of_total.end(), 0);
+  gate->state_of_total = indices_below(term.cap + 1);
   return gate;
 }
 
@@ -47,29 +47,43 @@ std::shared_ptr<const Gate> gate_of(const OrTerm& term) {
   return gate;
 }
 
-/// The graph's variables, then a node of one state for each term, and last the terms' totals. Rows
-/// that sum to 2 or more keep the tables from being taken for distributions.
-Network network_of(const FactorGraph& graph) {
+/// Weights may lie further apart than doubles can: thousands of findings can give a state a prior
+/// of exp(-2000). They then become a product of equal tables, which the engine multiplies safely.
+std::vector<int> pieces_of(const FactorGraph& graph) {
+  std::vector<int> pieces;
+  const auto add = [&](double range) {
+    pieces.push_back(1 + static_cast<int>(range / kWidestLog));
+  };
+  for (const Site& site : graph.sites) add(site.range());
+  for (const Term& term : graph.terms) add(term.range());
+  return pieces;
+}
+
+/// The graph's variables, then a node of one state for each further table, and last the terms'
+/// totals. Rows that sum to 2 or more keep the tables from being taken for distributions.
+Network network_of(const FactorGraph& graph, std::span<const int> pieces, int first_total) {
   std::vector<Node> nodes;
   std::vector<Node> totals;
-  const std::size_t first_total = graph.sites.size() + graph.terms.size() + graph.ors.size();
   const auto add_table = [&](int states, std::vector<int> parents, std::size_t entries) {
     nodes.push_back({std::to_string(nodes.size()), States(states), std::move(parents),
                      std::vector<double>(entries, 2)});
   };
   const auto add_total = [&](int states, std::vector<int> parents,
                              std::shared_ptr<const Gate> gate) {
-    const auto index = static_cast<int>(first_total + totals.size());
+    const int index = first_total + static_cast<int>(totals.size());
     totals.push_back(
         {std::to_string(index), States(states), std::move(parents), {}, std::move(gate)});
     return index;
   };
   for (const Site& site : graph.sites) add_table(site.states(), {}, site.states());
-  for (const Term& term : graph.terms) {
+  for (int v = 0; v < graph.size(); ++v) {
+    for (int piece = 1; piece < pieces[v]; ++piece) add_table(1, {v}, graph.sites[v].states());
+  }
+  for (std::size_t next = graph.sites.size(); const Term& term : graph.terms) {
     std::vector<int> parents = term.axes;
     if (!term.counted.empty())
       parents.push_back(add_total(term.cap + 1, term.counted, gate_of(term)));
-    add_table(1, std::move(parents), term.weights->size());
+    for (int left = pieces[next++]; left > 0; --left) add_table(1, parents, term.weights->size());
   }
   for (const OrTerm& term : graph.ors) add_table(1, {add_total(2, term.causes, gate_of(term))}, 2);
   for (Node& node : totals) nodes.push_back(std::move(node));
@@ -99,7 +113,11 @@ int key_of(const engine::Axis& axis) { return 2 * (axis.variable + 1) + (axis.is
 
 BlockSolver::BlockSolver(const FactorGraph& graph, const Strength& strength, std::size_t memory,
                          Context& context)
-    : graph_(graph), network_(network_of(graph)) {
+    : graph_(graph),
+      pieces_(pieces_of(graph)),
+      first_total_(
+          std::accumulate(pieces_.begin(), pieces_.end(), static_cast<int>(graph.ors.size()))),
+      network_(network_of(graph, pieces_, first_total_)) {
   options_.threads = 1;
   options_.memory = memory;
   options_.progress = [&context](const Progress& /*now*/) { context.poll(); };
@@ -111,16 +129,23 @@ void BlockSolver::set_strength(const Strength& strength) {
 }
 
 std::vector<double> BlockSolver::parameters(const Strength& strength) const {
-  constexpr double kLeastLog = -700;
-  std::vector<double> values = {};
-  const auto add = [&](double log) {
-    values.push_back(log < -Strength::kForbidden / 2 ? 0 : std::exp(std::max(log, kLeastLog)));
+  std::vector<double> values;
+  const auto add = [&](double log, int pieces = 1) {
+    const bool is_zero = log < -Strength::kForbidden / 2;
+    values.push_back(is_zero ? 0 : std::exp(std::max(log / pieces, -kWidestLog)));
   };
-  for (const Site& site : graph_.sites) {
-    for (const double prior : site.priors) add(strength.priors * prior);
+  const auto add_priors = [&](int v) {
+    for (const double prior : graph_.sites[v].priors) add(strength.priors * prior, pieces_[v]);
+  };
+  for (int v = 0; v < graph_.size(); ++v) add_priors(v);
+  for (int v = 0; v < graph_.size(); ++v) {
+    for (int piece = 1; piece < pieces_[v]; ++piece) add_priors(v);
   }
-  for (const Term& term : graph_.terms) {
-    for (const Weight weight : *term.weights) add(strength.of(weight));
+  for (std::size_t next = graph_.sites.size(); const Term& term : graph_.terms) {
+    const int pieces = pieces_[next++];
+    for (int piece = 0; piece < pieces; ++piece) {
+      for (const Weight weight : *term.weights) add(strength.of(weight), pieces);
+    }
   }
   for (const OrTerm& term : graph_.ors) {
     add(strength.of(term.quiet));
@@ -160,7 +185,6 @@ std::vector<Join> BlockSolver::joins(Block& block, double seconds) {
   for (int round = 0; round < 4 && !deadline.passed(); ++round)
     improve(search, deadline.left() / engine::kSecondsPerCost / search.run_cost(),
             engine::kHopelessSize, query.context);
-  const auto tables = static_cast<int>(graph_.terms.size() + graph_.ors.size());
   std::vector<Join> found;
   for (int n = 0; n < std::ssize(search.tree.nodes); ++n) {
     const engine::TreeNode& node = search.tree.nodes[n];
@@ -171,13 +195,15 @@ std::vector<Join> BlockSolver::joins(Block& block, double seconds) {
       if (places[2] < 0) block.order.push_back(key_of(axis));
       const int variable = axis.variable;
       if (variable >= 0 && variable < graph_.size()) join.vertices.push_back(variable);
-      if (variable >= graph_.size() + tables) join.vertices.push_back(variable - tables);
+      if (variable >= first_total_)
+        join.vertices.push_back(graph_.size() + variable - first_total_);
     });
   }
   return found;
 }
 
-double BlockSolver::seconds(const Held& held, double limit, bool maximise) {
+double BlockSolver::seconds(double limit, bool maximise) {
+  const Held held(graph_.size());
   constexpr double kTooLong = std::numeric_limits<double>::infinity();
   engine::Query query(network_, options_, &preparation(held));
   const engine::Request asked = request(query, maximise ? Goal::Explanation : Goal::Sample, held);
@@ -190,6 +216,7 @@ double BlockSolver::seconds(const Held& held, double limit, bool maximise) {
   }
 }
 
+/// Stores a plan that follows the block's order, unless the query's cache has one already.
 void BlockSolver::plan_once(engine::Query& query, const engine::Request& asked,
                             const Block& block) const {
   constexpr double kRunsToPlanFor = 8;
@@ -259,7 +286,7 @@ void BlockSolver::maximise(const Held& held, Particle& particle, double limit) {
   // A term's total follows from its variables, so it is maximised too; a noisy-OR's is summed.
   std::vector<int> variables = free_variables(held);
   const std::size_t free = variables.size();
-  auto total = static_cast<int>(graph_.sites.size() + graph_.terms.size() + graph_.ors.size());
+  int total = first_total_;
   for (const Term& term : graph_.terms) {
     if (!term.counted.empty()) variables.push_back(total++);
   }

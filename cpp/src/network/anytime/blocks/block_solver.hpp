@@ -28,9 +28,9 @@ class BlockSolver {
 
   void set_strength(const Strength& strength);
 
-  /// The predicted time to draw the block; infinite if it is clearly over `limit` or does not fit
-  /// in memory. With `maximise`, the time to find its best states.
-  double seconds(const Held& held, double limit, bool maximise = false);
+  /// The predicted time to draw the whole graph; infinite if it is clearly over `limit` or does not
+  /// fit in memory. With `maximise`, the time to find its best states.
+  double seconds(double limit, bool maximise);
 
   /// The best plan for the block that about `seconds` of search find, which also sets its order.
   /// Empty if it is hopeless.
@@ -54,6 +54,8 @@ class BlockSolver {
 
   const FactorGraph& graph_;
   QueryOptions options_;
+  std::vector<int> pieces_;  ///< By variable and then by term: how many tables its weights need.
+  int first_total_;          ///< The node of the first term's total.
   Model network_;
   std::map<Held, engine::Preparation> preparations_;
 };

@@ -6,6 +6,12 @@
 
 namespace tallynet::anytime {
 
+double Site::range() const {
+  double least = 0;
+  for (const double prior : priors) least = prior == kNever ? least : std::min(least, prior);
+  return -least;
+}
+
 FactorGraph::FactorGraph(std::span<const Site> all, std::span<const int> kept,
                          std::vector<Term> all_terms, std::vector<OrTerm> all_ors) {
   std::unordered_map<int, int> place;
@@ -43,23 +49,36 @@ FactorGraph::FactorGraph(std::span<const Site> all, std::span<const int> kept,
     if (renumber(given.causes)) ors.push_back(std::move(given));
   }
   for (int index = 0; index < std::ssize(ors); ++index) {
-    for (std::size_t i = 0; i < ors[index].causes.size(); ++i)
-      sites[ors[index].causes[i]].or_links.push_back({index, ors[index].hazards[i].data()});
+    for (std::size_t i = 0; i < ors[index].causes.size(); ++i) {
+      const std::vector<double>& hazards = ors[index].hazards[i];
+      const double difference = std::abs(hazards.back() - hazards.front());
+      sites[ors[index].causes[i]].or_links.push_back(
+          {index, hazards.data(), -std::expm1(-difference), std::exp(-difference)});
+    }
   }
+}
+
+double FactorGraph::links() const {
+  std::size_t count = 0;
+  for (const Site& site : sites) count += site.links.size() + site.or_links.size();
+  return static_cast<double>(count);
 }
 
 bool FactorGraph::has_hidden_noise() const {
   return std::ranges::any_of(sites, [](const Site& site) { return site.original < 0; });
 }
 
+std::vector<int> FactorGraph::originals() const {
+  std::vector<int> found(sites.size());
+  std::ranges::transform(sites, found.begin(), &Site::original);
+  return found;
+}
+
 std::vector<double> FactorGraph::ranges() const {
   std::vector<double> found;
-  for (const Site& site : sites) {
-    double least = 0;
-    for (const double prior : site.priors) least = prior == kNever ? least : std::min(least, prior);
-    found.push_back(-least);
-  }
-  for (const Term& term : terms) found.push_back(-std::ranges::min(*term.weights).log);
+  found.reserve(sites.size() + terms.size() + ors.size());
+  for (const Site& site : sites) found.push_back(site.range());
+  for (const Term& term : terms) found.push_back(term.range());
   for (const OrTerm& term : ors) found.push_back(1 + std::abs(term.quiet.log - term.fires.log));
   std::erase(found, 0.0);
   std::ranges::sort(found);

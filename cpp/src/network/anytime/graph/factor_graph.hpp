@@ -13,11 +13,14 @@
 namespace tallynet::anytime {
 
 inline constexpr double kNever = -std::numeric_limits<double>::infinity();
+/// exp of this log, and of its negative, is still an ordinary double.
+inline constexpr double kWidestLog = 700;
 /// The hazard of a cause that always fires: exp(-kCertain) rounds to 0.
 inline constexpr double kCertain = 800;
 
-/// One value of a term. A zero has the term's least log, and a violation of 1 or more that grows
-/// with the distance to an allowed count. That lets a chain find its way into hard constraints.
+/// One value of a term. A zero is stored as the term's least log with a violation, so that it can
+/// be penalised before it is forbidden. In a count the violation is 1 beside an allowed total, and
+/// grows from there: under "exactly 3", the totals 4 and 5 have violations of 1 and 2.
 struct Weight {
   double log = 0;
   double violation = 0;
@@ -48,7 +51,7 @@ struct Place {
 
 /// A table over some variables and over the total that others bring. Either list may be empty.
 struct Term {
-  std::vector<int> axes;  ///< The last varies fastest, but for the total.
+  std::vector<int> axes;  ///< The weights go by these variables in order, and then by the total.
   std::vector<int> counted;
   std::vector<std::vector<int>> amounts;               ///< For each counted variable, by state.
   int cap = 0;                                         ///< Greater totals weigh as this one does.
@@ -57,6 +60,8 @@ struct Term {
   [[nodiscard]] Weight at(Place place) const {
     return (*weights)[place.row + std::min(place.total, cap)];
   }
+  /// Its greatest log less its least.
+  [[nodiscard]] double range() const { return -std::ranges::min(*weights).log; }
 };
 
 /// A noisy-OR with unequal links. A hazard is -ln P(the cause does not fire), so hazards add up.
@@ -76,6 +81,7 @@ struct OrTerm {
   }
 };
 
+/// A variable of the graph.
 struct Site {
   /// A term that holds the variable. It repeats what the inner loop needs of that term.
   struct Link {
@@ -87,6 +93,10 @@ struct Site {
   struct OrLink {
     int term;
     const double* hazards;
+    /// For a binary variable: the chances that the hazard by which its states differ fires the
+    /// term, and that it does not.
+    double fires;
+    double fails;
   };
 
   int original = -1;           ///< The model's variable, or -1 for a gate's hidden noise.
@@ -97,6 +107,8 @@ struct Site {
   int first_state = 0;  ///< In an array over all the variables' states.
 
   [[nodiscard]] int states() const { return static_cast<int>(priors.size()); }
+  /// The greatest of its priors less the least that is not ruled out.
+  [[nodiscard]] double range() const;
 };
 
 /// Its links point into its terms, so it can be moved and not copied.
@@ -115,10 +127,14 @@ class FactorGraph {
   int states = 0;  ///< Of all variables together.
 
   [[nodiscard]] int size() const { return static_cast<int>(sites.size()); }
+  /// How many times a term holds a variable, which is what a sweep costs.
+  [[nodiscard]] double links() const;
   [[nodiscard]] bool has_hidden_noise() const;
-  /// For each prior and each term that is not flat, its greatest log less its least. Sorted.
+  /// The `original` of each variable.
+  [[nodiscard]] std::vector<int> originals() const;
+  /// The range of each prior and each term that is not flat. Sorted.
   [[nodiscard]] std::vector<double> ranges() const;
-  /// The variables of each connected part.
+  /// The variables of each connected part. The first is the lowest, so it is never hidden noise.
   [[nodiscard]] std::vector<std::vector<int>> parts() const;
   [[nodiscard]] FactorGraph subgraph(std::span<const int> part) const;
 };

@@ -4,14 +4,14 @@
 
 #include "network/anytime/graph/graph_builder.hpp"
 #include "network/anytime/graph/totals.hpp"
-#include "network/model/messages.hpp"
 #include "network/reduce/gate_parts.hpp"
+#include "support/text.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
 namespace {
 
-constexpr double kMostEntries = 1 << 24;
+constexpr int kMostEntries = 1 << 24;
 
 using Amounts = std::vector<std::pair<int, double>>;
 
@@ -76,7 +76,7 @@ class GateWriter {
     return sum;
   }
 
-  /// No parent brought anything, which says something about each of them alone.
+  /// The total is known to be 0. So every amount is 0, and the gate falls apart into priors.
   void write_silence() {
     builder_.add_table({}, std::vector{chance_within(gate_.leak, 0, 0, 0)});
     for (std::size_t i = 0; i < parents_.size(); ++i) {
@@ -89,16 +89,15 @@ class GateWriter {
 
   /// The distribution of what the leak and the fixed parents bring.
   [[nodiscard]] ByTotal fixed_total() const {
-    ByTotal totals = with_input({Wide(1)}, gate_.combine, gate_.leak, 0, last_);
+    RunningTotal total(gate_, last_);
     for (std::size_t i = 0; i < parents_.size(); ++i) {
-      if (is_free(i)) continue;
-      totals = with_input(totals, gate_.combine, *gate_.inputs[i],
-                          builder_.fixed_state(parents_[i]), last_);
+      if (!is_free(i)) total.add(*gate_.inputs[i], builder_.fixed_state(parents_[i]));
     }
-    return totals;
+    return total.chances();
   }
 
   /// If the free parents' states are of only two kinds, all that matters is how many are "on".
+  /// Returns false if they are not, or if summing the noise for each such number is too much work.
   bool write_count() {
     Term term;
     std::vector<Amounts> kinds;
@@ -125,7 +124,12 @@ class GateWriter {
       }
     }
     const auto count = static_cast<int>(term.counted.size());
-    check_entries((count + 1.0) * (last_ + 1));
+    // Without noise there is nothing to sum, and `write_sum` gives the same term for less work.
+    constexpr double kMostNoiselessWork = 1 << 16;
+    const bool noisy =
+        std::ranges::any_of(kinds, [](const Amounts& kind) { return kind.size() > 1; });
+    if (rows() * (count + 1.0) * (last_ + 1) > (noisy ? kMostEntries : kMostNoiselessWork))
+      return false;
     std::vector<ByTotal> with_on{fixed_total()};
     for (int on = 0; on < count; ++on)
       with_on.push_back(
@@ -169,6 +173,13 @@ class GateWriter {
     return sum.mantissa == 0 ? kNever : sum.log();
   }
 
+  /// Totals that are too high need violations that grow, or a chain cannot tell the way back.
+  [[nodiscard]] int with_slope(int cap) const {
+    constexpr int kLeastSlope = 16;
+    return node_ >= 0 ? cap : std::max(cap, std::min(2 * cap + kLeastSlope, kMostEntries - 1));
+  }
+
+  /// A noisy parent gets a hidden variable for the amount that it brings.
   void write_sum() {
     Term term;
     std::int64_t most = 0;
@@ -190,7 +201,7 @@ class GateWriter {
       term.counted.push_back(variable);
       term.amounts.push_back(std::move(amounts));
     }
-    const auto cap = static_cast<int>(std::min<std::int64_t>(most, last_));
+    const auto cap = static_cast<int>(std::min<std::int64_t>(most, with_slope(last_)));
     check_entries((cap + 1.0) * rows());
     const ByTotal fixed = fixed_total();
     // Most of a large fixed total is certain, so its leading zeros become a shift.
@@ -213,7 +224,10 @@ class GateWriter {
     const auto ends_flat = [&](const std::vector<double>& row) {
       return row[term.cap - 1] == row[term.cap];
     };
+    const int most = term.cap;
     while (term.cap > 0 && std::ranges::all_of(logs, ends_flat)) --term.cap;
+    if (term.cap > 0 && logs.front().back() == kNever)
+      term.cap = std::min(most, with_slope(term.cap));
     if (term.cap == 0) term = {};
     if (node_ >= 0) term.axes = {node_};
     std::vector<double> flat;

@@ -1,9 +1,9 @@
 #include "network/anytime/graph/graph_builder.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "network/model/strided.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
@@ -123,10 +123,8 @@ void GraphBuilder::add_or(OrTerm term, double quiet, double fires) {
 }
 
 FactorGraph GraphBuilder::finish(std::span<const char> wanted) && {
-  std::vector<int> kept(sites_.size());
-  std::iota(kept.begin(), kept.end(), 0);
-  const FactorGraph whole(sites_, kept, std::move(terms_), std::move(ors_));
-  kept.clear();
+  const FactorGraph whole(sites_, indices_below(sites_.size()), std::move(terms_), std::move(ors_));
+  std::vector<int> kept;
   for (const std::vector<int>& part : whole.parts()) {
     const auto is_wanted = [&](int variable) {
       return variable < std::ssize(wanted) && wanted[variable] != 0 && fixed_[variable] < 0;

@@ -8,6 +8,7 @@
 #include "network/anytime/graph/totals.hpp"
 #include "network/reduce/domains.hpp"
 #include "network/reduce/gate_parts.hpp"
+#include "support/indices.hpp"
 
 namespace tallynet::anytime {
 namespace {
@@ -63,10 +64,50 @@ void add_summed_out(GraphBuilder& builder, const FactorView& factor,
   builder.add_table(factor.scope.first(factor.scope.size() - 1), sums);
 }
 
+int draw_amount(const Contribution& input, int state, Random& random) {
+  double left = random.uniform();
+  int drawn = 0;
+  input.for_each_amount(state, [&](int amount, double chance) {
+    if (left >= 0) drawn = amount;
+    left -= chance;
+  });
+  return drawn;
+}
+
+/// For each of the model's variables, the number of one that stands for its part. A follower joins
+/// the parts of its parents.
+std::vector<int> parts_by_variable(const Lowered& lowered, const Structure& structure) {
+  const FactorGraph& graph = lowered.graph;
+  std::vector<int> leader = indices_below(lowered.states.size());
+  std::vector<char> is_free(leader.size());
+  const auto find = [&](int v) {
+    while (leader[v] != v) v = leader[v] = leader[leader[v]];
+    return v;
+  };
+  for (const std::vector<int>& part : graph.parts()) {
+    for (const int site : part) {
+      const int v = graph.sites[site].original;
+      if (v < 0) continue;
+      leader[v] = graph.sites[part.front()].original;
+      is_free[v] = 1;
+    }
+  }
+  for (const Follower& follower : lowered.followers) {
+    is_free[follower.variable] = 1;
+    for (const int parent : structure.parents(follower.variable)) {
+      const int own = find(follower.variable);
+      if (is_free[parent] != 0) leader[find(parent)] = own;
+    }
+  }
+  for (int v = 0; v < std::ssize(leader); ++v) leader[v] = find(v);
+  return leader;
+}
+
 }  // namespace
 
-int Follower::draw(const Structure& structure, std::span<const int> states, Random& random,
+int Follower::draw(engine::Query& query, std::span<const int> states, Random& random,
                    std::vector<double>& chances) const {
+  const Structure& structure = query.structure;
   const FactorView& factor = structure.factors[variable];
   const std::span<const int> parents = structure.parents(variable);
   const auto size = static_cast<int>(likelihood.size());
@@ -79,12 +120,19 @@ int Follower::draw(const Structure& structure, std::span<const int> states, Rand
   }
   const Gate& gate = *factor.gate;
   const engine::Output output(gate, size);
-  ByTotal totals = with_input({Wide(1)}, gate.combine, gate.leak, 0, output.last_row());
+  // Summing the noise takes parents x totals. With no evidence below, it can be drawn instead.
+  constexpr double kMostWork = 1000;
+  constexpr std::size_t kParentsPerPoll = 256;
+  const bool draws_noise = static_cast<double>(parents.size()) * output.last_row() > kMostWork &&
+                           std::ranges::min(likelihood) == 1;
+  RunningTotal running(gate, output.last_row());
   for (std::size_t i = 0; i < parents.size(); ++i) {
-    if (engine::amount_bounds(*gate.inputs[i], states[parents[i]]).high == 0) continue;
-    totals =
-        with_input(totals, gate.combine, *gate.inputs[i], states[parents[i]], output.last_row());
+    if ((i + 1) % kParentsPerPoll == 0) query.context.poll();
+    const int state = states[parents[i]];
+    draws_noise ? running.add(draw_amount(*gate.inputs[i], state, random))
+                : running.add(*gate.inputs[i], state);
   }
+  const ByTotal totals = running.chances();
   ByTotal joint(size);
   for (int total = 0; total < std::ssize(totals); ++total) {
     if (output.is_function()) joint[output.state(total)] += totals[total];
@@ -138,6 +186,49 @@ Lowered lower(engine::Query& query, const Evidence& evidence, std::span<const in
     states.push_back(static_cast<int>(std::ranges::max_element(priors) - priors.begin()));
   }
   return {std::move(builder).finish(sampled), std::move(followers), std::move(states)};
+}
+
+std::vector<Lowered> split(Lowered whole, const Structure& structure, int most) {
+  const std::vector<int> part_of = parts_by_variable(whole, structure);
+  const std::vector<std::vector<int>> graph_parts = whole.graph.parts();
+  const auto part_of_sites = [&](const std::vector<int>& sites) {
+    return part_of[whole.graph.sites[sites.front()].original];
+  };
+  std::vector<int> sizes(part_of.size());
+  for (const std::vector<int>& sites : graph_parts)
+    sizes[part_of_sites(sites)] += static_cast<int>(sites.size());
+  for (const Follower& follower : whole.followers) ++sizes[part_of[follower.variable]];
+
+  // A group is closed once it is large enough, unless what is left would be too small.
+  const int least = size_of(whole) / most + 1;
+  std::vector<int> group_of(sizes.size());
+  int last = 0;
+  for (int part = 0, filled = 0, left = size_of(whole); part < std::ssize(sizes); ++part) {
+    if (filled >= least && left >= least) {
+      ++last;
+      filled = 0;
+    }
+    group_of[part] = last;
+    filled += sizes[part];
+    left -= sizes[part];
+  }
+  std::vector<Lowered> groups;
+  if (last == 0) {
+    groups.push_back(std::move(whole));
+    return groups;
+  }
+  std::vector<std::vector<int>> kept(last + 1);
+  for (const std::vector<int>& sites : graph_parts) {
+    std::vector<int>& own = kept[group_of[part_of_sites(sites)]];
+    own.insert(own.end(), sites.begin(), sites.end());
+  }
+  for (std::vector<int>& sites : kept) {
+    std::ranges::sort(sites);
+    groups.push_back({whole.graph.subgraph(sites), {}, whole.states});
+  }
+  for (Follower& follower : whole.followers)
+    groups[group_of[part_of[follower.variable]]].followers.push_back(std::move(follower));
+  return groups;
 }
 
 }  // namespace tallynet::anytime

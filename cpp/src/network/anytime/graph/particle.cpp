@@ -5,11 +5,19 @@
 namespace tallynet::anytime {
 namespace {
 
+/// Never infinite, and 0 where exp would be slow and as good as 0.
+double bounded_exp(double log) {
+  return log < -kWidestLog ? 0 : std::exp(std::min(log, kWidestLog));
+}
+
 /// Turns logs into weights whose greatest is 1.
 void exponentiate(std::span<double> logs) {
-  constexpr double kLeast = -700;  // Below this, exp is slow and the answer as good as 0.
   const double greatest = *std::ranges::max_element(logs);
-  for (double& log : logs) log = log - greatest < kLeast ? 0 : std::exp(log - greatest);
+  for (double& log : logs) log = bounded_exp(log - greatest);
+}
+
+bool accepts(double odds, Random& random) {
+  return random.uniform() * (std::max(odds, 1.0) + kReluctance * std::min(odds, 1.0)) < odds;
 }
 
 }  // namespace
@@ -28,7 +36,7 @@ int draw_state(std::span<double> weights, Random& random) {
 
 Particle::Particle(const FactorGraph& graph, Random& random, double power)
     : graph_(&graph), places_(graph.terms.size()) {
-  for (const OrTerm& term : graph.ors) hazards_.push_back(term.leak);
+  for (const OrTerm& term : graph.ors) hazards_.push_back({term.leak, 0});
   std::vector<double> weights;
   for (const Site& site : graph.sites) {
     weights = site.priors;
@@ -39,21 +47,23 @@ Particle::Particle(const FactorGraph& graph, Random& random, double power)
       places_[link.term].row += site.steps[link.first_step + state].row;
       places_[link.term].total += site.steps[link.first_step + state].total;
     }
-    for (const Site::OrLink& link : site.or_links) hazards_[link.term] += link.hazards[state];
+    for (const Site::OrLink& link : site.or_links) hazards_[link.term].sum += link.hazards[state];
   }
+  for (Hazard& hazard : hazards_) hazard.peak = hazard.sum;
 }
 
-double Particle::other_hazards(int variable, const Site::OrLink& link) const {
-  constexpr double kCancelled = 1e-4;
-  const double own = link.hazards[states_[variable]];
-  if (const double rest = hazards_[link.term] - own; rest >= kCancelled * own) return rest;
+Particle::Hazard Particle::other_hazards(int variable, const Site::OrLink& link) const {
+  constexpr double kCancelled = 1e-5;
+  const auto [sum, peak] = hazards_[link.term];
+  if (const double rest = sum - link.hazards[states_[variable]]; rest >= kCancelled * peak)
+    return {rest, peak};
   // The difference has lost its digits, and a tiny link or a true zero may hide in them.
   const OrTerm& term = graph_->ors[link.term];
   double rest = term.leak;
   for (std::size_t i = 0; i < term.causes.size(); ++i) {
     if (term.causes[i] != variable) rest += term.hazards[i][states_[term.causes[i]]];
   }
-  return rest;
+  return {rest, rest};
 }
 
 void Particle::set(int variable, int state) {
@@ -65,14 +75,12 @@ void Particle::set(int variable, int state) {
     places_[link.term].row += steps[state].row - steps[old].row;
     places_[link.term].total += steps[state].total - steps[old].total;
   }
-  states_[variable] = state;
   for (const Site::OrLink& link : site.or_links) {
-    // Adding up afresh keeps rounding from building up, and from hiding a true zero.
-    const OrTerm& term = graph_->ors[link.term];
-    double& hazard = hazards_[link.term] = term.leak;
-    for (std::size_t i = 0; i < term.causes.size(); ++i)
-      hazard += term.hazards[i][states_[term.causes[i]]];
+    const Hazard others = other_hazards(variable, link);
+    const double sum = others.sum + link.hazards[state];
+    hazards_[link.term] = {sum, std::max(others.peak, sum)};
   }
+  states_[variable] = state;
 }
 
 double Particle::gain(const Strength& from, const Strength& to) const {
@@ -83,9 +91,8 @@ double Particle::gain(const Strength& from, const Strength& to) const {
     sum.violation += weight.violation;
   }
   double gained = to.of(sum) - from.of(sum);
-  for (std::size_t t = 0; t < hazards_.size(); ++t)
-    gained +=
-        graph_->ors[t].log_weight(hazards_[t], to) - graph_->ors[t].log_weight(hazards_[t], from);
+  for (int t = 0; t < std::ssize(hazards_); ++t)
+    gained += graph_->ors[t].log_weight(hazard(t), to) - graph_->ors[t].log_weight(hazard(t), from);
   return gained;
 }
 
@@ -95,7 +102,7 @@ double Particle::log_weight(const Strength& strength) const {
   return strength.priors * priors + gain({0, 0}, strength);
 }
 
-double Particle::log_odds_of_flip(int variable, const Strength& strength) const {
+inline double Particle::flip_in_tables(int variable, const Strength& strength) const {
   const Site& site = graph_->sites[variable];
   const int own = states_[variable];
   const int other = 1 - own;
@@ -110,13 +117,58 @@ double Particle::log_odds_of_flip(int variable, const Strength& strength) const 
     change.log += after.log - before.log;
     change.violation += after.violation - before.violation;
   }
-  double odds = strength.of(change) + strength.priors * (site.priors[other] - site.priors[own]);
-  for (const Site::OrLink& link : site.or_links) {
+  return strength.of(change) + strength.priors * (site.priors[other] - site.priors[own]);
+}
+
+double Particle::flip_in_ors(int variable, const Strength& strength) const {
+  double change = 0;
+  for (const Site::OrLink& link : graph_->sites[variable].or_links) {
     const OrTerm& term = graph_->ors[link.term];
-    odds += term.log_weight(other_hazards(variable, link) + link.hazards[other], strength) -
-            term.log_weight(hazards_[link.term], strength);
+    const double after = other_hazards(variable, link).sum + link.hazards[1 - states_[variable]];
+    change += term.log_weight(after, strength) - term.log_weight(hazard(link.term), strength);
   }
-  return odds;
+  return change;
+}
+
+double Particle::log_odds_of_flip(int variable, const Strength& strength) const {
+  return flip_in_tables(variable, strength) + flip_in_ors(variable, strength);
+}
+
+inline double Particle::odds_of_flip(int variable, const Strength& strength,
+                                     std::span<double> if_fired) const {
+  const double in_tables = flip_in_tables(variable, strength);
+  const std::vector<Site::OrLink>& links = graph_->sites[variable].or_links;
+  if (links.empty()) return bounded_exp(in_tables);
+  // Most causes are off. Turning one on multiplies each of its terms by a factor that needs no exp.
+  const int own = states_[variable];
+  double factor = 1;
+  for (const Site::OrLink& link : links) {
+    if (link.hazards[own] > link.hazards[1 - own]) {
+      factor = 0;
+      break;
+    }
+    double& fired = if_fired[link.term];
+    if (fired < 0) {
+      const OrTerm& term = graph_->ors[link.term];
+      fired = std::exp((strength.of(term.fires) - term.log_weight(hazard(link.term), strength)) /
+                       strength.priors);
+    }
+    factor *= link.fails + link.fires * fired;
+  }
+  return bounded_exp(in_tables + (std::isnormal(factor) ? strength.priors * std::log(factor)
+                                                        : flip_in_ors(variable, strength)));
+}
+
+void Particle::flip_pair(int first, int second, const Strength& strength, Random& random) {
+  // The penalty for the broken count in between must cancel without taking the other digits along.
+  constexpr double kMostPenalty = 1e6;
+  const Strength finite{strength.terms, std::min(strength.penalty, kMostPenalty), strength.priors};
+  const double halfway = log_odds_of_flip(first, finite);
+  if (halfway == kNever) return;
+  set(first, 1 - states_[first]);
+  const int next =
+      accepts(bounded_exp(halfway + log_odds_of_flip(second, finite)), random) ? second : first;
+  set(next, 1 - states_[next]);
 }
 
 void Particle::conditional(int variable, const Strength& strength,
@@ -136,7 +188,7 @@ void Particle::conditional(int variable, const Strength& strength,
       weights[s] += local.of(row[steps[s].row + std::min(total + steps[s].total, cap)]);
   }
   for (const Site::OrLink& link : site.or_links) {
-    const double rest = other_hazards(variable, link);
+    const double rest = other_hazards(variable, link).sum;
     for (int s = 0; s < states; ++s)
       weights[s] += graph_->ors[link.term].log_weight(rest + link.hazards[s], strength);
   }
@@ -153,26 +205,28 @@ Particle Particle::mirrored() const {
 
 void Particle::sweep(std::span<const int> variables, const Strength& strength, Random& random,
                      Sums* sums, double weight) {
-  constexpr double kMostLogOdds = 700;
   std::vector<double> chances;
+  std::vector<double> if_fired(hazards_.size(), -1);
   for (const int variable : variables) {
     const Site& site = graph_->sites[variable];
-    if (site.states() != 2) {
-      conditional(variable, strength, chances);
-      set(variable, draw_state(chances, random));
-      if (sums != nullptr) sums->add(site, chances, weight);
-      continue;
-    }
     const int own = states_[variable];
-    const double log_odds = log_odds_of_flip(variable, strength);
-    const double odds = log_odds < -kMostLogOdds ? 0 : std::exp(std::min(log_odds, kMostLogOdds));
-    if (sums != nullptr) {
-      const double stays = weight / (1 + odds);
-      sums->by_state[site.first_state + own] += stays;
-      sums->by_state[site.first_state + 1 - own] += stays * odds;
+    int next = own;
+    if (site.states() == 2) {
+      const double odds = odds_of_flip(variable, strength, if_fired);
+      if (sums != nullptr) {
+        const double stays = weight / (1 + odds);
+        sums->by_state[site.first_state + own] += stays;
+        sums->by_state[site.first_state + 1 - own] += stays * odds;
+      }
+      if (accepts(odds, random)) next = 1 - own;
+    } else {
+      conditional(variable, strength, chances);
+      next = draw_state(chances, random);
+      if (sums != nullptr) sums->add(site, chances, weight);
     }
-    if (random.uniform() * (std::max(odds, 1.0) + kReluctance * std::min(odds, 1.0)) < odds)
-      set(variable, 1 - own);
+    if (next == own) continue;
+    set(variable, next);
+    for (const Site::OrLink& link : site.or_links) if_fired[link.term] = -1;
   }
 }
 

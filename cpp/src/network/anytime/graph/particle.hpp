@@ -14,6 +14,9 @@ namespace tallynet::anytime {
 /// reluctance at even odds keeps the chain from going round in a cycle.
 inline constexpr double kReluctance = 0.2;
 
+/// A power of the weights at which only the greatest has a chance.
+inline constexpr double kOnlyTheBest = 1e6;
+
 /// Scales the weights to sum to 1, and draws an index whose weight is not zero.
 int draw_state(std::span<double> weights, Random& random);
 
@@ -35,7 +38,7 @@ class Particle {
 
   [[nodiscard]] const std::vector<int>& states() const { return states_; }
   [[nodiscard]] Place place(int term) const { return places_[term]; }
-  [[nodiscard]] double hazard(int or_term) const { return hazards_[or_term]; }
+  [[nodiscard]] double hazard(int or_term) const { return hazards_[or_term].sum; }
   void set(int variable, int state);
 
   [[nodiscard]] double log_weight(const Strength& strength) const;
@@ -50,19 +53,33 @@ class Particle {
   void sweep(std::span<const int> variables, const Strength& strength, Random& random,
              Sums* sums = nullptr, double weight = 1);
 
+  /// Flips two binary variables together, or neither. That can keep a count which one flip breaks.
+  void flip_pair(int first, int second, const Strength& strength, Random& random);
+
   /// With all binary variables flipped. A magnet's two modes are mirror images, and no smaller
   /// move leads from one to the other.
   [[nodiscard]] Particle mirrored() const;
 
  private:
+  struct Hazard {
+    double sum;
+    double peak;  ///< The greatest sum since it was added up afresh, which bounds its rounding.
+  };
+
   /// The term's hazard without one of its causes.
-  [[nodiscard]] double other_hazards(int variable, const Site::OrLink& link) const;
+  [[nodiscard]] Hazard other_hazards(int variable, const Site::OrLink& link) const;
+  /// What a flip adds to the logs of the prior and the tables, and to those of the noisy-ORs.
+  [[nodiscard]] double flip_in_tables(int variable, const Strength& strength) const;
+  [[nodiscard]] double flip_in_ors(int variable, const Strength& strength) const;
+  /// The exp of log_odds_of_flip. `if_fired` keeps, by noisy-OR, the factor that a cause which
+  /// fires for sure would bring. An entry below 0 is worked out when it is needed.
+  double odds_of_flip(int variable, const Strength& strength, std::span<double> if_fired) const;
   void conditional(int variable, const Strength& strength, std::vector<double>& weights) const;
 
   const FactorGraph* graph_;
   std::vector<int> states_;
   std::vector<Place> places_;    ///< By term.
-  std::vector<double> hazards_;  ///< By noisy-OR.
+  std::vector<Hazard> hazards_;  ///< By noisy-OR.
 };
 
 }  // namespace tallynet::anytime

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace tallynet::anytime {
 namespace {
@@ -20,8 +19,8 @@ void compare_totals(std::span<const Run> runs, double greatest, Agreement& found
   }
   double squares = 0;
   for (const Run& run : runs) squares += std::pow(run.log_total - mean_log, 2);
-  const double variance =
-      count > 1 ? squares / (count - 1) : std::numeric_limits<double>::infinity();
+  constexpr double kVarianceOfALoneRun = 25;  // All the others found nothing, so it is large.
+  const double variance = count > 1 ? squares / (count - 1) : kVarianceOfALoneRun;
   found.log_total = greatest + std::log(sum / (count + found.failed));
   found.log_total_deviation = std::sqrt(variance);
   // Widely spread estimates mostly fall short of Z, whose mean rests on rare large ones. If their

@@ -8,6 +8,40 @@
 namespace tallynet::anytime {
 namespace {
 
+/// The least that the priors must give up to mend each constraint that their favourite assignment
+/// breaks, for the constraint where that is most. A lower penalty leaves it broken.
+double price_of_constraints(const FactorGraph& graph, Random& random) {
+  const Particle favourite(graph, random, kOnlyTheBest);
+  // `log_gain` is that of the term when the nth variable takes another state.
+  const auto cheapest_change = [&](const std::vector<int>& variables, const auto& log_gain) {
+    double best = kNever;
+    for (std::size_t nth = 0; nth < variables.size(); ++nth) {
+      const Site& site = graph.sites[variables[nth]];
+      for (int state = 0; state < site.states(); ++state) {
+        if (state != favourite.states()[variables[nth]])
+          best = std::max(best, site.priors[state] + log_gain(nth, state));
+      }
+    }
+    return -best;
+  };
+  double price = 0;
+  const auto raise = [&](double cost) { price = std::isinf(cost) ? price : std::max(price, cost); };
+  const auto nothing = [](std::size_t /*nth*/, int /*state*/) { return 0.0; };
+  for (int t = 0; t < std::ssize(graph.terms); ++t) {
+    const Term& term = graph.terms[t];
+    if (term.at(favourite.place(t)).violation > 0)
+      raise(std::min(cheapest_change(term.axes, nothing), cheapest_change(term.counted, nothing)));
+  }
+  for (int t = 0; t < std::ssize(graph.ors); ++t) {
+    const OrTerm& term = graph.ors[t];
+    const auto log_fires = [](double hazard) { return std::log(-std::expm1(-hazard)); };
+    const auto by_cause = [&](std::size_t nth, int s) { return log_fires(term.hazards[nth][s]); };
+    if (term.quiet.violation > 0)
+      raise(std::min(-log_fires(favourite.hazard(t)), cheapest_change(term.causes, by_cause)));
+  }
+  return price;
+}
+
 class Annealer {
  public:
   Annealer(const FactorGraph& graph, int particles, std::span<const Block> blocks,
@@ -22,7 +56,6 @@ class Annealer {
         turn_(random.bits() >> 32U) {
     for (int i = 0; i < particles; ++i) particles_.emplace_back(graph, random);
     if (!blocks.empty()) solver->set_strength(strength_);
-    for (const Site& site : graph.sites) log_total_ += std::log(Weights(site.priors).sum);
   }
 
   Annealed run(const Schedule& schedule, double share, const Deadline& deadline) {
@@ -32,12 +65,17 @@ class Annealer {
   }
 
  private:
+  /// A block's tables hold the exp of the penalty.
+  [[nodiscard]] double most_penalty() const { return blocks_.empty() ? 1e5 : 600; }
+
   /// The clock sets the position, so the annealing ends on time whatever a step costs.
   void follow(const Schedule& schedule, const Deadline& deadline) {
     constexpr double kGrowth = 5;  // The strength grows by e^5 over the path, from a linear start.
     constexpr double kPenaltyMargin = 8;
     const double last_penalty =
-        kPenaltyMargin + std::log1p(graph_.terms.size() + graph_.ors.size());
+        std::min(most_penalty(),
+                 kPenaltyMargin + std::max(std::log1p(graph_.terms.size() + graph_.ors.size()),
+                                           price_of_constraints(graph_, random_)));
     // A pause, to plan a block or to let another process run, is made up in steps and not a leap.
     constexpr double kCatchingUp = 4;
     double longest_step = 0.125;
@@ -54,10 +92,9 @@ class Annealer {
 
   /// Raises the penalty until most particles break no constraint, and drops the others.
   bool enforce_zeros(const Deadline& deadline) {
-    constexpr double kMostPenalty = 600;
     const auto possible = [&] { return std::ranges::count_if(particles_, &Particle::is_possible); };
     while (2 * possible() < std::ssize(particles_) && !deadline.passed())
-      step({1, std::min(strength_.penalty * 1.05, kMostPenalty)});
+      step({1, std::min(strength_.penalty * 1.05, most_penalty())});
     if (possible() == 0) return false;
     for (std::size_t i = 0; i < particles_.size(); ++i)
       log_weights_[i] += particles_[i].is_possible() ? particles_[i].gain(strength_, {}) : kNever;
@@ -126,15 +163,22 @@ class Annealer {
   std::vector<double> log_weights_;
   std::size_t turn_;  ///< Says which block is next.
   Strength strength_{0, 0};
-  double log_total_ = 0;
+  double log_total_ = log_total_of_priors(graph_);
   Schedule measured_;
 };
 
 }  // namespace
 
 void Schedule::record(double position, double deviation) {
-  positions_.push_back(position);
-  lengths_.push_back(length() + deviation);
+  // Steps that lie very close share an entry, so a long run takes no more memory than a short one.
+  constexpr double kResolution = 1e-3;
+  ++steps_;
+  if (positions_.size() == 1 || positions_.back() - positions_.end()[-2] >= kResolution) {
+    positions_.push_back(position);
+    lengths_.push_back(length());
+  }
+  positions_.back() = position;
+  lengths_.back() += deviation;
 }
 
 double Schedule::position(double share) const {

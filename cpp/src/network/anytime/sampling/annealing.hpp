@@ -17,13 +17,14 @@ class Schedule {
  public:
   /// Notes that a step up to `position` spread the particles' log weights by `deviation`.
   void record(double position, double deviation);
-  [[nodiscard]] double steps() const { return static_cast<double>(positions_.size() - 1); }
+  [[nodiscard]] double steps() const { return steps_; }
   /// The sum of the deviations, which hardly depends on the number of steps.
   [[nodiscard]] double length() const { return lengths_.back(); }
   /// Where to be after a share of the time: most of it goes where the weights spread most.
   [[nodiscard]] double position(double share) const;
 
  private:
+  double steps_ = 0;
   std::vector<double> positions_{0};
   std::vector<double> lengths_{0};
 };

@@ -22,11 +22,9 @@ class Chain {
         query_(query),
         moves_(graph_, random_),
         sums_(graph_) {
-    for (std::unique_ptr<BlockSolver>* solver : {&solvers.annealing, &solvers.full}) {
-      if (plan.blocks.empty() || *solver) continue;
-      *solver =
-          std::make_unique<BlockSolver>(graph_, Strength{}, query.options.memory, query.context);
-    }
+    for (const Follower& follower : lowered.followers)
+      sums_.by_state.resize(sums_.by_state.size() + follower.likelihood.size());
+    if (!plan.blocks.empty()) solvers.make(graph_, query);
   }
 
   ChainResult run(const Deadline& deadline) {
@@ -36,16 +34,34 @@ class Chain {
     particles_ = std::move(population.particles);
     shuffle(particles_, random_);
     if (plan_.keeps_one) particles_.erase(particles_.begin() + 1, particles_.end());
-    if (plan_.flips && !moves_.mirrors()) {
-      particles_.resize(ParticlePack::kSize, Particle(particles_.front()));
-      pack_.emplace(graph_, *plan_.flips, particles_);
+    active_ = particles_;
+    if (uses_packs()) {
+      for (std::size_t i = 0; particles_.size() < ParticlePack::kSize; ++i)
+        particles_.push_back(Particle(particles_[i]));
     }
     average(Deadline(deadline.left()));
+    sums_to_marginals();
     result_.last = particles_.front();
     return std::move(result_);
   }
 
  private:
+  [[nodiscard]] bool uses_packs() const { return plan_.flips && moves_.are_single(); }
+
+  /// The whole population goes through the pack, eight at a time. A mode that no flip leads to is
+  /// then seen if any particle is in it, however small its share.
+  ParticlePack& pack_for(std::size_t turn) {
+    constexpr std::size_t kTurnsOfAPack = 256;
+    const std::size_t packs = particles_.size() / ParticlePack::kSize;
+    if (!pack_ || (packs > 1 && turn % kTurnsOfAPack == 0)) {
+      active_ =
+          std::span(particles_)
+              .subspan(turn / kTurnsOfAPack % packs * ParticlePack::kSize, ParticlePack::kSize);
+      pack_.emplace(graph_, *plan_.flips, active_);
+    }
+    return *pack_;
+  }
+
   Population find_population(const Deadline& deadline) {
     if (plan_.start != nullptr) return {{*plan_.start}, 0};
     if (plan_.proposal) {
@@ -69,8 +85,8 @@ class Chain {
       return plan_.sweeps.empty() ? moves_.all_variables()
                                   : plan_.sweeps[round % plan_.sweeps.size()];
     };
-    if (pack_) {
-      pack_->sweep(variables(turn), random_, sums_);
+    if (uses_packs()) {
+      pack_for(turn).sweep(variables(turn), random_, sums_);
       result_.updates += ParticlePack::kSize;
       return;
     }
@@ -89,49 +105,72 @@ class Chain {
       result_.examples.push_back(particle.states());
   }
 
+  /// Updates the particles until the deadline, with the draws spread evenly over that time.
+  ///
+  /// Draws fall due by the count of turns, at rates that the mean pace sets. If the clock picked
+  /// their moments, it would favour the states in which the work is slow.
   void average(const Deadline& deadline) {
-    std::vector<double> follower_sums;
     double following = 0;  // The seconds spent on followers, which get up to half the time.
-    std::size_t drawn = 0;
-    double now = 0;
-    for (std::size_t turn = 0; now < deadline.seconds() || drawn < plan_.draws; ++turn) {
+    double followed = 0;
+    double followers_due = 1;
+    auto draws_left = static_cast<double>(plan_.draws.count);
+    double draws_due = 0;
+    std::size_t turns = 0;
+    do {
       query_.context.poll();
-      if (now < deadline.seconds()) update(turn);
-      now = deadline.spent();
-      const bool keep =
-          drawn < plan_.draws &&
-          static_cast<double>(drawn) < now / deadline.seconds() * static_cast<double>(plan_.draws);
-      if (!keep && (lowered_.followers.empty() || 2 * following > now)) continue;
-      const std::vector<int> states = complete(particles_[turn % particles_.size()], follower_sums);
-      following += deadline.spent() - now;
-      if (keep) result_.draws.insert(result_.draws.end(), states.begin(), states.end());
-      drawn += keep ? 1 : 0;
-    }
-    std::vector<double>& marginals = result_.marginals = std::move(sums_.by_state);
-    marginals.insert(marginals.end(), follower_sums.begin(), follower_sums.end());
-    auto next = marginals.begin();
-    const auto normalise = [&](std::ptrdiff_t states) {
-      const double sum = std::accumulate(next, next + states, 0.0);
-      for (const auto end = next + states; next != end; ++next) *next /= sum;
-    };
-    for (const Site& site : graph_.sites) normalise(site.states());
-    for (const Follower& follower : lowered_.followers) normalise(std::ssize(follower.likelihood));
+      update(turns++);
+      const double now = deadline.spent();
+      const double seconds_per_turn = now / static_cast<double>(turns);
+      draws_due += draws_left * std::min(1.0, seconds_per_turn / deadline.left());
+      for (; draws_due >= 1 && draws_left > 0; --draws_due, --draws_left) keep_draw();
+      if (lowered_.followers.empty()) continue;
+      if (followers_due >= 1) {
+        const double start = deadline.spent();
+        complete();
+        following += deadline.spent() - start;
+        ++followed;
+        followers_due = 0;
+      }
+      followers_due += following > 0 ? seconds_per_turn / 2 * followed / following : 1;
+    } while (!deadline.passed());
+    for (; draws_left > 0; --draws_left) keep_draw();
   }
 
-  /// The states of the model's variables. Adds the followers' distributions to `sums`.
-  std::vector<int> complete(const Particle& particle, std::vector<double>& sums) {
-    std::vector<int> states = lowered_.states;
+  void keep_draw() {
+    query_.context.poll();
+    complete();
+    for (const int variable : plan_.draws.variables) result_.draws.push_back(states_[variable]);
+  }
+
+  /// Gives the model's variables the states of some particle, and draws the followers.
+  void complete() {
+    const Particle& particle = active_[random_.below(static_cast<std::uint32_t>(active_.size()))];
     for (int v = 0; v < graph_.size(); ++v) {
-      if (graph_.sites[v].original >= 0) states[graph_.sites[v].original] = particle.states()[v];
+      if (graph_.sites[v].original >= 0) states_[graph_.sites[v].original] = particle.states()[v];
     }
     std::vector<double> chances;
-    std::size_t next = 0;
+    std::size_t next = graph_.states;
     for (const Follower& follower : lowered_.followers) {
-      states[follower.variable] = follower.draw(query_.structure, states, random_, chances);
-      sums.resize(std::max(sums.size(), next + chances.size()));
-      for (const double chance : chances) sums[next++] += chance;
+      states_[follower.variable] = follower.draw(query_, states_, random_, chances);
+      for (const double chance : chances) sums_.by_state[next++] += chance;
     }
-    return states;
+  }
+
+  void sums_to_marginals() {
+    result_.marginals = std::move(sums_.by_state);
+    auto next = result_.marginals.begin();
+    const auto normalise = [&](std::ptrdiff_t states, double least_visits) {
+      const double sum = std::accumulate(next, next + states, 0.0);
+      for (const auto end = next + states; next != end; ++next) {
+        *next /= sum;
+        result_.visits.push_back(std::max(sum, least_visits));
+      }
+    };
+    // Beside blocks, a sweep visits every variable though it adds little to the sums.
+    for (const Site& site : graph_.sites)
+      normalise(site.states(), plan_.blocks.empty() ? 0 : result_.updates);
+    for (const Follower& follower : lowered_.followers)
+      normalise(std::ssize(follower.likelihood), 0);
   }
 
   const Lowered& lowered_;
@@ -143,12 +182,22 @@ class Chain {
   Moves moves_;
   std::size_t first_block_ = random_.bits() >> 32U;
   std::vector<Particle> particles_;
+  std::span<Particle> active_;  ///< Those that are being updated.
   std::optional<ParticlePack> pack_;
-  Sums sums_;
+  std::vector<int> states_ = lowered_.states;  ///< By the model's variables.
+  Sums sums_;                                  ///< The followers' come after the graph's.
   ChainResult result_;
 };
 
 }  // namespace
+
+void Solvers::make(const FactorGraph& graph, engine::Query& query) {
+  for (std::unique_ptr<BlockSolver>* solver : {&annealing, &full}) {
+    if (!*solver)
+      *solver =
+          std::make_unique<BlockSolver>(graph, Strength{}, query.options.memory, query.context);
+  }
+}
 
 ChainResult run_chain(const Lowered& lowered, const ChainPlan& plan, const Deadline& deadline,
                       Random random, Solvers& solvers, engine::Query& query) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "network/anytime/graph/lowering.hpp"
@@ -13,6 +14,11 @@
 #include "network/anytime/sampling/proposal.hpp"
 
 namespace tallynet::anytime {
+
+struct WantedDraws {
+  std::size_t count = 0;
+  std::span<const int> variables;  ///< The model's.
+};
 
 struct ChainPlan {
   Schedule schedule;
@@ -25,7 +31,7 @@ struct ChainPlan {
   /// The variables of successive sweeps at full strength. By default each sweep has them all.
   std::vector<std::vector<int>> sweeps;
   std::optional<FlipFactors> flips;  ///< If set, a pack of particles makes those sweeps.
-  std::size_t draws = 0;             ///< How many assignments to keep.
+  WantedDraws draws;                 ///< Of each chain.
   /// The chain keeps its particles' states to learn a proposal from, and its marginals are rough.
   bool gives_examples = false;
 };
@@ -37,13 +43,17 @@ struct ChainResult {
   double updates = 0;          ///< At full strength.
   /// By state: of the graph's variables, and then of the followers.
   std::vector<double> marginals;
+  std::vector<double> visits;  ///< Likewise: how many distributions each marginal is the mean of.
   std::optional<Particle> last;
   std::vector<std::vector<int>> examples;
-  std::vector<int> draws;  ///< Draws x the model's variables.
+  std::vector<int> draws;  ///< Draws x the wanted variables.
 };
 
 /// What a thread keeps from one chain to the next, so that it plans each block once.
 struct Solvers {
+  /// Does nothing the second time.
+  void make(const FactorGraph& graph, engine::Query& query);
+
   std::unique_ptr<BlockSolver> annealing;
   std::unique_ptr<BlockSolver> full;
 };

@@ -13,11 +13,14 @@ Sampled combine(std::span<ChainResult> results, const ChainPlan& plan) {
   std::vector<Run> runs;
   Sampled found;
   double steps = 0;
+  std::vector<double> visits;
   for (ChainResult& result : results) {
     runs.push_back({result.log_total, result.marginals});
     steps += result.schedule.steps() / chains;
     found.updates += result.updates / chains;
     found.effective_draws += result.effective_draws / chains;
+    visits.resize(std::max(visits.size(), result.visits.size()));
+    for (std::size_t at = 0; at < result.visits.size(); ++at) visits[at] += result.visits[at];
     if (result.last) found.possible = std::move(result.last);
     found.draws.insert(found.draws.end(), result.draws.begin(), result.draws.end());
     std::ranges::move(result.examples, std::back_inserter(found.examples));
@@ -25,17 +28,24 @@ Sampled combine(std::span<ChainResult> results, const ChainPlan& plan) {
   const double least_variance =  // Of one chain's ln Z.
       plan.proposal ? 1 / found.effective_draws
                     : std::pow(plan.schedule.length(), 2) / (steps * plan.particles);
-  // However noisy Z is, it is the only guide between chains that are stuck in different modes.
-  const double trust =
-      std::max(1 / (1 + 4 * least_variance), std::min(1.0, compare(runs, 0).mean_disagreement));
+  // A noisy Z is still the only guide between chains that are stuck in different modes. But in a
+  // large graph its noise can exceed any gap between modes, and would leave one chain at random.
+  constexpr double kMostUsefulDeviation = 10;
+  const Agreement unweighted = compare(runs, 0);
+  double trust = 1 / (1 + 4 * least_variance);
+  if (unweighted.log_total_deviation < kMostUsefulDeviation)
+    trust = std::max(trust, std::min(1.0, unweighted.mean_disagreement));
   static_cast<Agreement&>(found) = compare(runs, trust);
   constexpr double kFewestUpdates = 8;
   found.converged = found.holds() && found.updates >= kFewestUpdates;
   // Chains cannot disagree about what none of them met. After n independent draws, that may
   // still have a probability of about 1 / n.
-  const double unmet = std::max(1 / found.updates, found.mean_disagreement) / chains;
-  for (double& error : found.errors) error = std::min(0.5, std::hypot(error, unmet));
-  found.log_total_error = std::hypot(found.log_total_error, unmet);
+  const auto unmet = [&](double draws) {
+    return std::max(1 / draws, found.mean_disagreement / chains);
+  };
+  for (std::size_t at = 0; at < found.errors.size(); ++at)
+    found.errors[at] = std::min(0.5, std::hypot(found.errors[at], unmet(visits[at])));
+  found.log_total_error = std::hypot(found.log_total_error, unmet(found.updates * chains));
   return found;
 }
 
@@ -78,10 +88,26 @@ ChainResult Chains::run_from(const Particle& start, ChainPlan plan, double share
 }
 
 double Chains::scout(ChainPlan& plan, int particles, double share) {
+  // An annealing has some steps at the least, so a large graph has time for fewer particles.
+  constexpr double kSecondsPerLink = 3e-7;  // For those steps together.
+  const double affordable = share * deadline.seconds() / (kSecondsPerLink * (graph.links() + 1));
+  particles = static_cast<int>(std::clamp(affordable, 2.0, static_cast<double>(particles)));
   const Deadline own(share * deadline.seconds());
   plan.schedule =
       run_one({.blocks = plan.blocks, .particles = particles, .first_share = 0.95}, own).schedule;
   return plan.schedule.steps() * particles * deadline.seconds() / own.spent();
+}
+
+double Chains::seconds_of_draw(const Block& block, Particle particle) {
+  solvers_.front().make(graph, query);
+  BlockSolver& solver = *solvers_.front().full;
+  solver.draw(block, particle, random);  // The first draw also plans.
+  const double start = deadline.spent();
+  solver.draw(block, particle, random);
+  const double drawn = deadline.spent();
+  constexpr double kDrawsPerStrength = 3;
+  solvers_.front().annealing->set_strength({});
+  return drawn - start + (deadline.spent() - drawn) / kDrawsPerStrength;
 }
 
 void Chains::fit_annealing(ChainPlan& plan, double first_share, double steps) const {

@@ -20,7 +20,7 @@ struct Sampled : Agreement {
   double effective_draws = 0;  ///< Likewise.
 };
 
-/// A `share` of time is one of the whole time limit.
+/// Every `share` here is a fraction of the whole time limit.
 class Chains {
  public:
   /// The model and the query must outlive it.
@@ -38,9 +38,13 @@ class Chains {
   Sampled run(const ChainPlan& plan, double share);
   /// One more chain, which starts from this assignment. Its result is empty if that is impossible.
   ChainResult run_from(const Particle& start, ChainPlan plan, double share);
-  /// Anneals a few particles, and gives the plan the schedule that they measure. Returns how many
-  /// steps of one particle a thread would make in the whole time limit.
+  /// Anneals up to that many particles, and gives the plan the schedule that they measure. Returns
+  /// how many steps of one particle a thread would make in the whole time limit.
   double scout(ChainPlan& plan, int particles, double share);
+
+  /// How long a draw of the block really takes, with its share of changing the strength. Large
+  /// tables or underflow can make that many times the prediction.
+  double seconds_of_draw(const Block& block, Particle particle);
 
   /// Sets the plan to anneal for `first_share` of a run in which a thread has time for `steps`.
   void fit_annealing(ChainPlan& plan, double first_share, double steps) const;

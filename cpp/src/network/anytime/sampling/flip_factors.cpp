@@ -7,8 +7,6 @@
 namespace tallynet::anytime {
 namespace {
 
-constexpr double kMostLogOdds = 700;
-
 int off_state(const Site& site) {
   if (!site.or_links.empty())
     return site.or_links.front().hazards[1] < site.or_links.front().hazards[0] ? 1 : 0;
@@ -35,8 +33,7 @@ double add_ratios(const Term& term, Place step, std::vector<FlipFactors::Ratio>&
         from - total + step.row + std::min(total + step.total, term.cap), weights.size() - 1)];
     const double gain = Strength{}.of(to) - Strength{}.of(weights[from]);
     if (to.violation + weights[from].violation == 0) greatest = std::max(greatest, std::abs(gain));
-    ratios.push_back(
-        {std::exp(std::min(gain, kMostLogOdds)), std::exp(std::min(-gain, kMostLogOdds))});
+    ratios.push_back({std::exp(std::min(gain, kWidestLog)), std::exp(std::min(-gain, kWidestLog))});
   }
   return greatest;
 }
@@ -104,10 +101,10 @@ std::optional<FlipFactors> FlipFactors::of(const FactorGraph& graph) {
     for (const Site::OrLink& link : site.or_links) {
       const double hazard = link.hazards[1 - off] - link.hazards[off];
       if (hazard < 0 || graph.ors[link.term].fires.violation > 0) return std::nullopt;
-      made.causes.push_back({link.term, -std::expm1(-hazard), std::exp(-hazard)});
+      made.causes.push_back({link.term, link.fires, link.fails});
       range += or_gains[link.term];
     }
-    if (range >= kMostLogOdds) return std::nullopt;
+    if (range >= kWidestLog) return std::nullopt;
   }
   add_variable(0, 0);
   return made;

@@ -38,10 +38,12 @@ Weighed sample_by_importance(const FactorGraph& graph, int particles, const Prop
   double squares = 0;
   for (std::size_t i = 0; const auto& [held, drawn] : seen) {
     squares += weights.values[i] * weights.values[i] / drawn.times;
-    if (copies[i] > 0) {
+    // Each copy draws the block for itself, since the block may have modes of its own.
+    for (std::size_t copy = 0; copy < copies[i]; ++copy) {
+      context.poll();
       hold(held);
       solver.draw(block, particle, random);
-      found.particles.insert(found.particles.end(), copies[i], particle);
+      found.particles.push_back(particle);
     }
     ++i;
   }

@@ -49,4 +49,11 @@ struct Weights {
   double sum = 0;
 };
 
+/// ln Z without the terms.
+inline double log_total_of_priors(const FactorGraph& graph) {
+  double log_total = 0;
+  for (const Site& site : graph.sites) log_total += std::log(Weights(site.priors).sum);
+  return log_total;
+}
+
 }  // namespace tallynet::anytime

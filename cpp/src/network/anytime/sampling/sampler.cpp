@@ -19,6 +19,18 @@ constexpr double kAnnealingIfMixing = 0.2;
 constexpr double kAnnealingIfStuck = 0.8;
 constexpr double kAnnealingByBlocks = 0.6;
 
+constexpr double kSecondsPerJoin = 1e-7;  ///< What a step of a block costs, however small it is.
+
+bool affords_blocks(const Chains& chains, double seconds_of_draw) {
+  constexpr double kFewestDraws = 500;
+  return seconds_of_draw * kFewestDraws < chains.deadline.left() * chains.workers();
+}
+
+/// Known without planning: a block has at least one join for every two links.
+bool may_afford_blocks(const Chains& chains) {
+  return affords_blocks(chains, kSecondsPerJoin * chains.graph.links() / 2);
+}
+
 /// Sweeps that visit each variable in proportion to its standard deviation, roughly. A variable
 /// that is nearly certain adds little error, and rarely changes anything for the others.
 std::vector<std::vector<int>> sweeps_by_doubt(const FactorGraph& graph,
@@ -39,12 +51,11 @@ std::vector<std::vector<int>> sweeps_by_doubt(const FactorGraph& graph,
 
 /// The largest blocks that can still be drawn thousands of times. None if they would hold most
 /// variables fixed, as in a dense graph: single updates then do as much for far less.
-std::vector<Block> choose_blocks(Chains& chains) {
+std::vector<Block> choose_blocks(Chains& chains, const Particle& example) {
+  if (!may_afford_blocks(chains)) return {};
   constexpr double kDraws = 10000;
   constexpr int kBlocks = 4;
   constexpr double kPlannableBits = 22;
-  constexpr double kSecondsPerJoin = 1e-7;  // Whatever its size.
-  constexpr double kFewestDraws = 500;
   const double planning = chains.deadline.seconds() / 100;
   BlockChooser chooser(chains.graph);
   BlockSolver solver(chains.graph, {}, chains.query.options.memory, chains.query.context);
@@ -61,20 +72,21 @@ std::vector<Block> choose_blocks(Chains& chains) {
     if (holds_most(block)) return {};
     std::vector<Join> joins = whole_plan.empty() ? solver.joins(block, planning) : whole_plan;
     const double least = kSecondsPerJoin * static_cast<double>(joins.size());
-    if (joins.empty() || least * kFewestDraws > chains.deadline.left() * chains.workers())
-      return {};
+    if (joins.empty() || !affords_blocks(chains, least)) return {};
     block.held =
         chooser.slice(std::move(joins), std::max(chains.deadline.seconds() / kDraws, least),
                       chains.random, block.held);
     if (holds_most(block)) return {};
+    if (blocks.empty() && !affords_blocks(chains, chains.seconds_of_draw(block, example)))
+      return {};
     blocks.push_back(std::move(block));
   }
   return blocks;
 }
 
-/// All the chains can miss a narrow mode, and agree. A witness that starts in that mode then stays
-/// far from them. Nothing tells how much its mode weighs, so three of the errors that this returns
-/// cover any share. They are empty if the witness has joined the others.
+/// All the chains can miss a narrow mode, and agree. A witness is one more chain, started from the
+/// best assignment known. If it stays far from the others, its mode has an unknown share between 0
+/// and 1, so each error is a third of its distance from them. Empty if it has joined them.
 std::vector<double> errors_by_witness(const ChainResult& witness, const Sampled& found) {
   constexpr double kFar = 0.5;
   constexpr double kStandardErrors = 12;  // About four standard deviations of one chain.
@@ -96,38 +108,95 @@ void admit_doubt(Sampled& found, std::span<const double> least_errors) {
   found.converged = false;
 }
 
+/// Z is at least the weight of any one assignment. Annealing can fall far short of that with all
+/// chains alike, if very rare causes only turn on some time after they should.
+bool falls_short(const Sampled& found, const Particle& peak) {
+  return found.log_total + 3 * found.log_total_error < peak.log_weight({});
+}
+
+/// Keeps ln Z and its error within what is certain: no term is above 1, and Z is at least the
+/// peak's weight.
+void bound_total(Sampled& found, const FactorGraph& graph, const Particle& peak) {
+  if (!peak.is_possible()) return;
+  const double least = peak.log_weight({});
+  if (falls_short(found, peak)) {
+    found.log_total_error = std::hypot(least - found.log_total, 1.0);
+    found.converged = false;
+  }
+  found.log_total = std::max(found.log_total, least);
+  found.log_total_error = std::min(found.log_total_error, log_total_of_priors(graph) - least);
+}
+
+/// How the chains fare when they change one variable at a time.
+struct Trial {
+  Particle peak;              ///< The best assignment known.
+  Sampled sampled = {};       ///< Empty if there was no time for it.
+  bool misses_peak = true;    ///< A chain that starts from the peak may not join the others.
+  bool all_mix = false;       ///< The chains agree on every variable.
+  bool most_mix = false;      ///< They agree on the whole.
+  bool anneals_well = false;  ///< They agree on Z.
+};
+
+/// A thread has time for `steps` sweeps in all.
+Trial run_trial(Chains& chains, ChainPlan plan, double steps) {
+  constexpr double kFewestSweeps = 32;
+  constexpr double kMostWorstDisagreement = 0.45;
+  constexpr double kMostMeanDisagreement = 0.15;
+  constexpr double kMostDeviation = 0.7;
+  Trial trial{
+      search(chains.graph, kSearch * chains.deadline.seconds(), chains.random.bits(), chains.query)
+          .best};
+  // After a few sweeps any chains disagree, and a graph so large has no other way to move.
+  if (kTrial * steps * chains.workers() < kFewestSweeps * chains.count() &&
+      !may_afford_blocks(chains))
+    return trial;
+  chains.fit_annealing(plan, kAnnealingInTrial, kTrial * steps);
+  plan.keeps_one = true;
+  const Sampled& sampled = trial.sampled = chains.run(plan, kTrial);
+  const ChainResult witness = chains.run_from(trial.peak, plan, kTrial / chains.count());
+  trial.misses_peak = !errors_by_witness(witness, sampled).empty();
+  if (sampled.possible && !trial.peak.is_possible()) trial.peak = *sampled.possible;
+  if (sampled.failed > 0) return trial;
+  trial.misses_peak = trial.misses_peak || falls_short(sampled, trial.peak);
+  trial.all_mix = sampled.worst_disagreement < kMostWorstDisagreement;
+  trial.most_mix = trial.all_mix || sampled.mean_disagreement < kMostMeanDisagreement;
+  trial.anneals_well = sampled.log_total_deviation < kMostDeviation;
+  return trial;
+}
+
+/// The last resort, if no chain got into the constraints: they all start from one assignment.
+Sampled run_from_one(Chains& chains, ChainPlan plan, const Particle& start) {
+  plan.start = &start;
+  plan.blocks.clear();
+  Sampled found = chains.run(plan, kScouting);
+  std::ranges::fill(found.errors, 0.5);
+  found.converged = false;
+  found.log_total = start.log_weight({});
+  found.log_total_error = log_total_of_priors(chains.graph) - found.log_total;
+  return found;
+}
+
 }  // namespace
 
-Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, std::size_t draws,
+Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, WantedDraws draws,
                     engine::Query& query) {
   Chains chains(lowered, seconds, seed, query);
   ChainPlan plan{.flips = FlipFactors::of(chains.graph)};
   double steps = chains.scout(plan, 16, kScouting);
-  chains.fit_annealing(plan, kAnnealingInTrial, kTrial * steps);
-  plan.keeps_one = true;
-  const Sampled trial = chains.run(plan, kTrial);
-  plan.keeps_one = false;
-  const Particle peak = search(chains.graph, kSearch * seconds, chains.random.bits(), query).best;
-  const bool misses_peak =
-      !errors_by_witness(chains.run_from(peak, plan, kTrial / chains.count()), trial).empty();
+  const Trial trial = run_trial(chains, plan, steps);
+  const bool untried = !trial.sampled.possible && trial.sampled.failed == 0;
 
-  constexpr double kMostWorstDisagreement = 0.45;
-  constexpr double kMostMeanDisagreement = 0.15;
-  constexpr double kMostTrialDeviation = 0.7;
-  const bool all_mix = trial.failed == 0 && trial.worst_disagreement < kMostWorstDisagreement;
-  const bool most_mix =
-      all_mix || (trial.failed == 0 && trial.mean_disagreement < kMostMeanDisagreement);
-  const bool anneals_well = trial.failed == 0 && trial.log_total_deviation < kMostTrialDeviation;
-  if (!all_mix || misses_peak) plan.blocks = choose_blocks(chains);
-  const std::vector<double> errors_by_modes = learn_proposal(chains, plan, peak);
+  if (!trial.all_mix || trial.misses_peak) plan.blocks = choose_blocks(chains, trial.peak);
+  const std::vector<double> errors_by_modes = learn_proposal(chains, plan, trial.peak);
   // Without a proposal, blocks are too slow to be anything but the last resort.
-  if (!plan.proposal && !misses_peak && (most_mix || anneals_well)) plan.blocks.clear();
+  if (!plan.proposal && !trial.misses_peak && (trial.most_mix || trial.anneals_well))
+    plan.blocks.clear();
 
-  if (plan.blocks.empty() && most_mix) {
-    plan.sweeps = sweeps_by_doubt(chains.graph, trial.marginals);
+  if (plan.blocks.empty() && (trial.most_mix || untried)) {
+    if (!untried) plan.sweeps = sweeps_by_doubt(chains.graph, trial.sampled.marginals);
     chains.fit_annealing(plan, kAnnealingIfMixing, chains.share_left() * steps);
   } else {
-    plan.flips.reset();  // A pack has too few particles to share among modes.
+    plan.flips.reset();  // Particles that are stuck need a turn each, and gain nothing from more.
     if (!plan.proposal && !plan.blocks.empty()) steps = chains.scout(plan, 3, kBlockScouting);
     if (!plan.proposal)
       chains.fit_annealing(plan, plan.blocks.empty() ? kAnnealingIfStuck : kAnnealingByBlocks,
@@ -135,13 +204,19 @@ Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, 
   }
 
   // A proposal has learnt of the peak, and gives it its true weight.
-  const ChainResult witness =
-      misses_peak && !plan.proposal ? chains.run_from(peak, plan, kTrial) : ChainResult{};
-  plan.draws = (draws + chains.count() - 1) / chains.count();
+  const ChainResult witness = trial.misses_peak && !plan.proposal
+                                  ? chains.run_from(trial.peak, plan, kTrial)
+                                  : ChainResult{};
+  plan.draws = {(draws.count + chains.count() - 1) / chains.count(), draws.variables};
   Sampled found = chains.run(plan, chains.share_left());
-  found.converged = found.converged && (most_mix || found.weighs_modes());
+  if (!found.possible)
+    return trial.peak.is_possible() ? run_from_one(chains, plan, trial.peak) : found;
+  // Chains of one particle each agree only if they mix, so then the run was its own trial.
+  const bool mixes = trial.most_mix || (untried && plan.particles == 1);
+  found.converged = found.converged && (mixes || found.weighs_modes());
   admit_doubt(found, errors_by_witness(witness, found));
   admit_doubt(found, errors_by_modes);
+  bound_total(found, chains.graph, trial.peak);
   return found;
 }
 

@@ -7,7 +7,8 @@
 
 namespace tallynet::anytime {
 
-Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, std::size_t draws,
+/// The result has no `possible` assignment if none was found.
+Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, WantedDraws draws,
                     engine::Query& query);
 
 }  // namespace tallynet::anytime

@@ -4,7 +4,6 @@
 #include "network/anytime/search/search.hpp"
 
 #include <atomic>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -12,6 +11,7 @@
 #include "network/anytime/deadline.hpp"
 #include "network/anytime/search/dual_bound.hpp"
 #include "network/anytime/search/guided_search.hpp"
+#include "support/indices.hpp"
 #include "tallynet/errors.hpp"
 
 namespace tallynet::anytime {
@@ -35,10 +35,9 @@ class Search {
         random_(random),
         proved_(proved),
         query_(query),
-        all_(graph.size()),
+        all_(indices_below(graph.size())),
         ranges_(graph.ranges()),
-        best_(graph, random_, 1e6) {
-    std::iota(all_.begin(), all_.end(), 0);
+        best_(graph, random_, kOnlyTheBest) {
     if (ranges_.empty()) ranges_ = {1};
     blocks_are_large_ = 5 * std::ranges::count(chooser_.choose(bits_, random_, query.context), 1) <
                         2 * graph.size();
@@ -66,7 +65,9 @@ class Search {
       const Deadline annealing(deadline_.seconds() / (blocks_are_large_ ? 200 : 50));
       Particle annealed = anneal(static_cast<int>(sweeps));
       if (!annealing.passed()) sweeps *= 1.5;
+      const double tempting = annealed.is_possible() ? kNever : annealed.log_weight(at_power(1));
       consider(std::move(annealed));
+      if (tempting > (best_.is_possible() ? best_.log_weight({}) : kNever)) raise_penalty();
       // Guided search gets a third of each round.
       seconds = std::max((deadline_.spent() - start - seconds) / 2, kFirstSeconds);
       block_credit_ += seconds / 2;
@@ -92,7 +93,22 @@ class Search {
 
   /// The best assignment is the same at any power of the weights.
   [[nodiscard]] Strength at_power(double power) const {
-    return {power, power * 2 * (ranges_.back() + 1), power};
+    return {power, power * severity_ * 2 * (ranges_.back() + 1), power};
+  }
+
+  /// Breaking a constraint has paid, as it does if meeting it takes a link of 1e-17. The penalty
+  /// goes round, since annealing under a high one soon freezes.
+  void raise_penalty() {
+    constexpr double kMostSeverity = 4096;
+    severity_ = severity_ < kMostSeverity ? 4 * severity_ : 1;
+    if (lenient_) lenient_->set_strength(strength_of_blocks(false));
+  }
+
+  [[nodiscard]] Strength strength_of_blocks(bool strict) const {
+    // A low power keeps products in range. The engine sums a noisy-OR's noise at power 1.
+    Strength strength = at_power(graph_.ors.empty() ? std::min(1.0, 2 / ranges_.back()) : 1);
+    if (strict) strength.penalty = Strength::kForbidden;
+    return strength;
   }
 
   /// Most sweeps go where the strong terms settle, and the rest take the weak ones there too.
@@ -115,7 +131,7 @@ class Search {
     for (double before = kNever;
          particle.log_weight(at_power(1)) > before + kRounding && !deadline_.passed();) {
       before = particle.log_weight(at_power(1));
-      particle.sweep(all_, at_power(1e6 * last), random_);
+      particle.sweep(all_, at_power(kOnlyTheBest * last), random_);
     }
     return particle;
   }
@@ -180,7 +196,7 @@ class Search {
     }
   }
 
-  /// Solves one block, which leaves out the variables that are `held` already.
+  /// Solves one block, which leaves out the variables that `given` holds.
   bool improve(Particle& particle, const Held& given) {
     if (is_over()) return false;
     const bool may_prove = given.empty() && &particle == &best_;
@@ -188,12 +204,8 @@ class Search {
     const Held held = chooser_.choose(bits_, random_, query_.context, fixed, reluctance(particle));
     const bool possible = particle.is_possible();
     std::optional<BlockSolver>& solver = possible ? strict_ : lenient_;
-    if (!solver) {
-      // A low power keeps products in range. The engine sums a noisy-OR's noise at power 1.
-      Strength strength = at_power(graph_.ors.empty() ? std::min(1.0, 2 / ranges_.back()) : 1);
-      if (possible) strength.penalty = Strength::kForbidden;
-      solver.emplace(graph_, strength, query_.options.memory, query_.context);
-    }
+    if (!solver)
+      solver.emplace(graph_, strength_of_blocks(possible), query_.options.memory, query_.context);
     const double start = deadline_.spent();
     Particle moved = particle;
     bool solved = true;
@@ -205,8 +217,8 @@ class Search {
     if (given.empty()) adapt(solved ? deadline_.spent() - start : deadline_.seconds());
     const bool better = is_better(moved, particle);
     if (!is_better(particle, moved)) particle = moved;
-    if (solved && possible && graph_.ors.empty() &&
-        (std::ranges::count(held, 1) == 0 || (may_prove && held == fixed))) {
+    // That is a proof if the block held only what no better assignment can change.
+    if (solved && possible && (std::ranges::count(held, 1) == 0 || (may_prove && held == fixed))) {
       best_ = std::move(moved);
       proved_ = true;
     }
@@ -224,7 +236,8 @@ class Search {
   BlockChooser chooser_{graph_};
   std::optional<BlockSolver> strict_;
   std::optional<BlockSolver> lenient_;  ///< Zeros are only penalised, so that it can mend them.
-  double bits_ = 12;
+  double severity_ = 1;                 ///< A factor of the penalty.
+  double bits_ = 12;                    ///< A block has tables of up to 2^bits entries.
   double quickest_ = deadline_.seconds() / 4;  ///< Of the blocks so far.
   double first_block_at_ = 0;                  ///< In seconds spent.
   double block_credit_ = 0;  ///< The seconds that annealing has earned for blocks.
