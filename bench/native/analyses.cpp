@@ -91,7 +91,7 @@ void time_learning(const Report& report) {
 void time_reliability(const Report& report) {
   constexpr int kTrains = 3;
   constexpr double kChance = 1e-3;
-  const int systems = report.size(10, 1000);
+  const int systems = report.size(10, 300);
   Network net;
   std::vector<int> events;
   const auto add_event = [&](const std::string& name) {
