@@ -16,19 +16,19 @@ def assert_covers(net, evidence, options, largest_error):
     assert abs(found.log_evidence - exact.log_evidence) <= 6 * found.log_evidence_error + 1e-9
 
 
-def two_explanations(priors, link):
+def two_explanations(priors, link, leak=0):
     """The findings need both a and b, or both c and d. No single change leads between those."""
     net = tn.Network()
     for name, prior in zip("abcd", priors, strict=True):
         net.add(name, tn.Bernoulli(prior))
     pairs = ["ac", "ad", "bc", "bd"]
     for pair in pairs:
-        net.add(pair, tn.NoisyOr({pair[0]: link, pair[1]: 0.9 * link}))
+        net.add(pair, tn.NoisyOr({pair[0]: link, pair[1]: 0.9 * link}, leak))
     return net, dict.fromkeys(pairs, 1)
 
 
 def test_a_small_mode_that_no_flip_leads_to_is_weighed():
-    net, evidence = two_explanations([2e-9, 1e-6, 1e-6, 1e-6], 0.9)
+    net, evidence = two_explanations([2e-9, 1e-6, 1e-6, 1e-6], 0.9, leak=1e-12)
 
     @patiently(0.15)
     def _(options):
@@ -92,3 +92,16 @@ def test_one_known_assignment_is_enough_for_an_answer():
     assert not found.converged
     assert np.all(found.errors == 0.5)
     assert abs(found.log_evidence - net.infer().log_evidence) < 3 * found.log_evidence_error
+
+
+def test_a_rare_state_of_a_noiseless_gate_is_reached():
+    """The gate can only turn on together with its last parent, so single changes never see it."""
+    net = tn.Network()
+    parts = [net.add(f"part{i}", tn.Bernoulli(0.1)) for i in range(5)]
+    net.add("all", tn.And(parts))
+    net.add("alarm", tn.Table([[0.9, 0.1], [0.8, 0.2], [0.5, 0.5], [0.4, 0.6]], ["all", "part0"]))
+
+    @patiently(0.05)
+    def _(options):
+        assert_covers(net, {"alarm": 1}, options, 0.01)
+        assert net.infer({"alarm": 1}, exact=False, **options)["all"][1] > 1e-6

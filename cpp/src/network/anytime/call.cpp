@@ -86,7 +86,7 @@ Lowered Call::hard_parts(std::span<const int> targets, std::span<const char> sum
     std::ranges::sort(parts, {}, &std::vector<int>::size);
     bool any_hard = false;
     for (const std::vector<int>& part : parts) {
-      // The whole was too costly, so some part is: at the latest, the largest.
+      // The whole was too costly. If every smaller part is easy, the largest must be the cause.
       if (!any_hard && &part == &parts.back()) break;
       double bits = 0;
       for (const int v : part) bits += std::log2(whole.graph.sites[v].states());

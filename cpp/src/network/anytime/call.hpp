@@ -33,8 +33,8 @@ class Call {
   /// The same for the whole query, unless the options turn that off.
   bool attempt_whole(const std::function<void(const QueryOptions&)>& exact) const;
 
-  /// The independent parts that are too costly to solve exactly. Keeps back the time for the
-  /// others.
+  /// The independent parts that are too costly to solve exactly, with `summable` as for `lower`.
+  /// Keeps back the time for the others.
   Lowered hard_parts(std::span<const int> targets, std::span<const char> summable, bool maximise);
   /// What the hard parts may take.
   [[nodiscard]] double seconds_for_hard_parts() const { return deadline.left() - kept_back_; }

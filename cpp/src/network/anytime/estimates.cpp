@@ -134,7 +134,7 @@ Estimate pool(const std::vector<Estimate>& runs) {
   for (const Estimate& run : runs) views.push_back({run.log_evidence, run.probabilities});
   const Agreement together = compare(views, 0);
   const auto count = static_cast<double>(runs.size());
-  // The runs' own errors are known better than the spread of so few, unless that is far greater.
+  // So few runs can agree by chance, so their spread only ever raises what their own errors give.
   const auto error = [&](const auto& value, const auto& own_error) {
     double mean = 0;
     for (const Estimate& run : runs) mean += value(run) / count;

@@ -63,13 +63,16 @@ void choose_by_sampling(Call& call, BestFound& best) {
   Options options = call.options;
   static_cast<QueryOptions&>(options) = call.with_targets(best.variables);
   options.time_limit = call.deadline.left() / 3;
-  const Estimate marginals = anytime::infer(call.model, call.evidence, options);
-  std::vector<std::vector<int>> candidates{best.states, {}};
-  for (const int variable : best.variables) {
-    const std::span<const double> chances = marginals[variable];
-    candidates[1].push_back(static_cast<int>(std::ranges::max_element(chances) - chances.begin()));
+  std::vector<std::vector<int>> candidates{best.states};
+  if (!call.deadline.passed()) {
+    const Estimate marginals = anytime::infer(call.model, call.evidence, options);
+    std::vector<int> likeliest;
+    for (const int variable : best.variables) {
+      const std::span<const double> chances = marginals[variable];
+      likeliest.push_back(static_cast<int>(std::ranges::max_element(chances) - chances.begin()));
+    }
+    if (likeliest != best.states && !call.deadline.passed()) candidates.push_back(likeliest);
   }
-  if (candidates[0] == candidates[1]) candidates.pop_back();
   options.targets.emplace();
   best.log_probability = kNever;
   for (std::size_t i = 0; i < candidates.size(); ++i) {

@@ -68,6 +68,16 @@ bool FactorGraph::has_hidden_noise() const {
   return std::ranges::any_of(sites, [](const Site& site) { return site.original < 0; });
 }
 
+std::vector<const Term*> FactorGraph::exact_counts() const {
+  std::vector<const Term*> found;
+  for (const Term& term : terms) {
+    if (term.axes.empty() && term.weights->back().violation > 0 &&
+        std::ranges::count(*term.weights, 0.0, &Weight::violation) == 1)
+      found.push_back(&term);
+  }
+  return found;
+}
+
 std::vector<int> FactorGraph::originals() const {
   std::vector<int> found(sites.size());
   std::ranges::transform(sites, found.begin(), &Site::original);

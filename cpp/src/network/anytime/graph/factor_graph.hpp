@@ -74,10 +74,13 @@ struct OrTerm {
 
   [[nodiscard]] double log_weight(double hazard, const Strength& strength) const {
     if (hazard <= 0) return strength.of(quiet);
-    // The noise is summed first, and then acts as strongly as the priors do.
+    // The noise is summed first, and the sum is then raised to the same power as the priors.
     const double none = strength.of(quiet) / strength.priors - hazard;
     const double some = strength.of(fires) / strength.priors + std::log(-std::expm1(-hazard));
-    return strength.priors * (std::max(none, some) + std::log1p(std::exp(-std::abs(none - some))));
+    constexpr double kNegligible = 40;
+    const double gap = std::abs(none - some);
+    return strength.priors *
+           (std::max(none, some) + (gap > kNegligible ? 0 : std::log1p(std::exp(-gap))));
   }
 };
 
@@ -130,6 +133,8 @@ class FactorGraph {
   /// How many times a term holds a variable, which is what a sweep costs.
   [[nodiscard]] double links() const;
   [[nodiscard]] bool has_hidden_noise() const;
+  /// The terms that allow only one total.
+  [[nodiscard]] std::vector<const Term*> exact_counts() const;
   /// The `original` of each variable.
   [[nodiscard]] std::vector<int> originals() const;
   /// The range of each prior and each term that is not flat. Sorted.

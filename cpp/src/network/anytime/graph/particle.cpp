@@ -1,6 +1,8 @@
 #include "network/anytime/graph/particle.hpp"
 
+#include <cstdint>
 #include <numeric>
+#include <utility>
 
 namespace tallynet::anytime {
 namespace {
@@ -159,16 +161,34 @@ inline double Particle::odds_of_flip(int variable, const Strength& strength,
                                                         : flip_in_ors(variable, strength)));
 }
 
-void Particle::flip_pair(int first, int second, const Strength& strength, Random& random) {
+bool Particle::flip_pair(int first, int second, const Strength& strength, Random& random) {
   // The penalty for the broken count in between must cancel without taking the other digits along.
   constexpr double kMostPenalty = 1e6;
   const Strength finite{strength.terms, std::min(strength.penalty, kMostPenalty), strength.priors};
   const double halfway = log_odds_of_flip(first, finite);
-  if (halfway == kNever) return;
+  if (halfway == kNever) return false;
   set(first, 1 - states_[first]);
   const int next =
       accepts(bounded_exp(halfway + log_odds_of_flip(second, finite)), random) ? second : first;
   set(next, 1 - states_[next]);
+  return next == second;
+}
+
+void Particle::exchange(const Term& count, const Strength& strength, Random& random) {
+  std::vector<int> off;
+  std::vector<int> on;
+  for (std::size_t i = 0; i < count.counted.size(); ++i) {
+    const std::vector<int>& amounts = count.amounts[i];
+    const int state = states_[count.counted[i]];
+    if (amounts.size() == 2 && amounts[0] != amounts[1])
+      (amounts[state] > amounts[1 - state] ? on : off).push_back(count.counted[i]);
+  }
+  if (off.empty() || on.empty()) return;
+  for (std::size_t tries = (off.size() + on.size()) / 2; tries > 0; --tries) {
+    int& coming = off[random.below(static_cast<std::uint32_t>(off.size()))];
+    int& going = on[random.below(static_cast<std::uint32_t>(on.size()))];
+    if (flip_pair(coming, going, strength, random)) std::swap(coming, going);
+  }
 }
 
 void Particle::conditional(int variable, const Strength& strength,

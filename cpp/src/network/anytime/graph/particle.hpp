@@ -53,8 +53,9 @@ class Particle {
   void sweep(std::span<const int> variables, const Strength& strength, Random& random,
              Sums* sums = nullptr, double weight = 1);
 
-  /// Flips two binary variables together, or neither. That can keep a count which one flip breaks.
-  void flip_pair(int first, int second, const Strength& strength, Random& random);
+  /// No single flip keeps an exact count. This tries pairs of its binary variables, of which one
+  /// turns on as the other turns off.
+  void exchange(const Term& count, const Strength& strength, Random& random);
 
   /// With all binary variables flipped. A magnet's two modes are mirror images, and no smaller
   /// move leads from one to the other.
@@ -74,6 +75,8 @@ class Particle {
   /// The exp of log_odds_of_flip. `if_fired` keeps, by noisy-OR, the factor that a cause which
   /// fires for sure would bring. An entry below 0 is worked out when it is needed.
   double odds_of_flip(int variable, const Strength& strength, std::span<double> if_fired) const;
+  /// Flips both variables or neither, and returns whether it did.
+  bool flip_pair(int first, int second, const Strength& strength, Random& random);
   void conditional(int variable, const Strength& strength, std::vector<double>& weights) const;
 
   const FactorGraph* graph_;

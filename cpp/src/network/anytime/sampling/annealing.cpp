@@ -77,16 +77,21 @@ class Annealer {
                  kPenaltyMargin + std::max(std::log1p(graph_.terms.size() + graph_.ors.size()),
                                            price_of_constraints(graph_, random_)));
     // A pause, to plan a block or to let another process run, is made up in steps and not a leap.
+    // The quickest step so far tells what a step takes without one.
     constexpr double kCatchingUp = 4;
-    double longest_step = 0.125;
+    constexpr double kShortest = 1e-4;
+    constexpr double kLongest = 0.125;  // Unless steps really take longer.
+    double quickest = 1;
     for (double share = 0; share < 1;) {
       const double start = deadline.share_spent();
-      share = std::min({start + 1e-4, share + longest_step, 1.0});
+      const double usual = std::clamp(kCatchingUp * quickest, kShortest, kLongest);
+      const double longest = measured_.steps() < 2 ? usual : std::max(usual, quickest);
+      share = std::min({start + kShortest, share + longest, 1.0});
       if (graph_.terms.empty() && graph_.ors.empty()) share = 1;
       const double position = schedule.position(share);
       const double strength = std::expm1(kGrowth * position) / std::expm1(kGrowth);
       measured_.record(position, step({strength, last_penalty * strength}));
-      longest_step = std::clamp(kCatchingUp * (deadline.share_spent() - start), 1e-4, longest_step);
+      quickest = std::min(quickest, deadline.share_spent() - start);
     }
   }
 

@@ -24,6 +24,7 @@ class Chain {
         sums_(graph_) {
     for (const Follower& follower : lowered.followers)
       sums_.by_state.resize(sums_.by_state.size() + follower.likelihood.size());
+    if (plan.flips && moves_.are_single()) flips_ = &*plan.flips;
     if (!plan.blocks.empty()) solvers.make(graph_, query);
   }
 
@@ -35,7 +36,7 @@ class Chain {
     shuffle(particles_, random_);
     if (plan_.keeps_one) particles_.erase(particles_.begin() + 1, particles_.end());
     active_ = particles_;
-    if (uses_packs()) {
+    if (flips_ != nullptr) {
       for (std::size_t i = 0; particles_.size() < ParticlePack::kSize; ++i)
         particles_.push_back(Particle(particles_[i]));
     }
@@ -46,8 +47,6 @@ class Chain {
   }
 
  private:
-  [[nodiscard]] bool uses_packs() const { return plan_.flips && moves_.are_single(); }
-
   /// The whole population goes through the pack, eight at a time. A mode that no flip leads to is
   /// then seen if any particle is in it, however small its share.
   ParticlePack& pack_for(std::size_t turn) {
@@ -57,7 +56,7 @@ class Chain {
       active_ =
           std::span(particles_)
               .subspan(turn / kTurnsOfAPack % packs * ParticlePack::kSize, ParticlePack::kSize);
-      pack_.emplace(graph_, *plan_.flips, active_);
+      pack_.emplace(graph_, *flips_, active_);
     }
     return *pack_;
   }
@@ -85,7 +84,7 @@ class Chain {
       return plan_.sweeps.empty() ? moves_.all_variables()
                                   : plan_.sweeps[round % plan_.sweeps.size()];
     };
-    if (uses_packs()) {
+    if (flips_ != nullptr) {
       pack_for(turn).sweep(variables(turn), random_, sums_);
       result_.updates += ParticlePack::kSize;
       return;
@@ -113,7 +112,7 @@ class Chain {
     double following = 0;  // The seconds spent on followers, which get up to half the time.
     double followed = 0;
     double followers_due = 1;
-    auto draws_left = static_cast<double>(plan_.draws.count);
+    std::size_t draws_left = plan_.draws.count;
     double draws_due = 0;
     std::size_t turns = 0;
     do {
@@ -121,8 +120,12 @@ class Chain {
       update(turns++);
       const double now = deadline.spent();
       const double seconds_per_turn = now / static_cast<double>(turns);
-      draws_due += draws_left * std::min(1.0, seconds_per_turn / deadline.left());
-      for (; draws_due >= 1 && draws_left > 0; --draws_due, --draws_left) keep_draw();
+      draws_due +=
+          static_cast<double>(draws_left) * std::min(1.0, seconds_per_turn / deadline.left());
+      for (; draws_due >= 1 && draws_left > 0; --draws_left) {
+        keep_draw();
+        --draws_due;
+      }
       if (lowered_.followers.empty()) continue;
       if (followers_due >= 1) {
         const double start = deadline.spent();
@@ -180,6 +183,7 @@ class Chain {
   Solvers& solvers_;
   engine::Query& query_;
   Moves moves_;
+  const FlipFactors* flips_ = nullptr;  ///< Set if a pack makes the sweeps.
   std::size_t first_block_ = random_.bits() >> 32U;
   std::vector<Particle> particles_;
   std::span<Particle> active_;  ///< Those that are being updated.

@@ -88,7 +88,7 @@ ChainResult Chains::run_from(const Particle& start, ChainPlan plan, double share
 }
 
 double Chains::scout(ChainPlan& plan, int particles, double share) {
-  // An annealing has some steps at the least, so a large graph has time for fewer particles.
+  // A useful schedule needs some steps, so a large graph has time for fewer particles.
   constexpr double kSecondsPerLink = 3e-7;  // For those steps together.
   const double affordable = share * deadline.seconds() / (kSecondsPerLink * (graph.links() + 1));
   particles = static_cast<int>(std::clamp(affordable, 2.0, static_cast<double>(particles)));

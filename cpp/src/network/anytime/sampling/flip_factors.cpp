@@ -22,7 +22,8 @@ Place step_of(const Site& site, const Site::Link& link, int off) {
   return {to.row - from.row, to.total - from.total};
 }
 
-/// Returns the greatest log of a ratio between two weights that are not zero.
+/// Appends the ratio of the weights across the step, from each place of the term. Returns the
+/// greatest log of those between two weights that are not zero.
 double add_ratios(const Term& term, Place step, std::vector<FlipFactors::Ratio>& ratios) {
   const std::vector<Weight>& weights = *term.weights;
   double greatest = 0;

@@ -10,8 +10,8 @@
 namespace tallynet::anytime {
 
 struct FlipFactors {
-  /// Empty unless every variable is binary, most of a gate's parents bring the same amount, and no
-  /// product of factors can overflow.
+  /// Empty unless every variable is binary, a gate's parents bring only a few different amounts,
+  /// and no product of factors can overflow.
   static std::optional<FlipFactors> of(const FactorGraph& graph);
 
   /// A variable's "on" state is the one in which it brings more to its gates. The variables'

@@ -16,10 +16,13 @@ Weighed sample_by_importance(const FactorGraph& graph, int particles, const Prop
     double log_weight = 0;
     double times = 0;
   };
-  std::map<std::vector<int>, Drawn> seen;  // States that come up again need not be solved again.
+  // States that come up again need not be solved again. A longer time limit buys larger blocks
+  // rather than more of them, so this does not grow with it.
+  std::map<std::vector<int>, Drawn> seen;
   std::vector<int> states;
   double draws = 0;
-  for (; draws == 0 || !deadline.passed(); ++draws) {
+  while (draws == 0 || !deadline.passed()) {
+    ++draws;
     context.poll();
     const double log_chance = proposal.draw(states, random);
     Drawn& drawn = seen[states];

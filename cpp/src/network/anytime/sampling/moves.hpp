@@ -1,7 +1,6 @@
 // The moves of a Markov chain. Each leaves the distribution at its strength as it is.
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -25,13 +24,10 @@ class Moves {
   double draw(BlockSolver& solver, const Block& block, Particle& particle);
 
  private:
-  void exchange(Particle& particle, const Term& count, const Strength& strength);
-
   Random& random_;
   std::vector<int> all_;
   bool mirrors_;  ///< The graph is like a magnet, so a move may flip all variables at once.
-  std::vector<const Term*> exact_counts_;  ///< Each allows only one total.
-  std::array<std::vector<int>, 2> sides_;  ///< The variables of a count that are off, and on.
+  std::vector<const Term*> exact_counts_;
 };
 
 }  // namespace tallynet::anytime

@@ -10,8 +10,8 @@
 
 namespace tallynet::anytime {
 
-/// A small Bayesian network. Some variables of a draw stray to a state at random, in some draws
-/// most of them, so that modes which the examples lack can be found too.
+/// A small Bayesian network. To find modes that the examples lack, a variable sometimes strays: it
+/// takes a state at random instead. In most draws hardly any do, in some a few, and in some all.
 class Proposal {
  public:
   /// Each example has a state for every variable of the graph. There must be at least one.

@@ -1,6 +1,7 @@
 #include "network/anytime/sampling/proposal_learning.hpp"
 
 #include <iterator>
+#include <limits>
 #include <utility>
 
 #include "network/anytime/search/search.hpp"

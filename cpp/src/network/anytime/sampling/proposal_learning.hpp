@@ -10,8 +10,8 @@ namespace tallynet::anytime {
 /// If it can, gives the plan a proposal and sets it for the rest of the time. `peak` is the best
 /// assignment known.
 ///
-/// Returns nothing, unless the proposal may well lack a mode. Every chain would then miss the same
-/// one, so their spread would not show it, and the errors must be at least those returned.
+/// If the proposal may well lack a mode, every chain would miss the same one and their spread would
+/// not show it. This then returns the least errors to report, and otherwise an empty list.
 std::vector<double> learn_proposal(Chains& chains, ChainPlan& plan, const Particle& peak);
 
 }  // namespace tallynet::anytime

@@ -32,7 +32,8 @@ bool may_afford_blocks(const Chains& chains) {
 }
 
 /// Sweeps that visit each variable in proportion to its standard deviation, roughly. A variable
-/// that is nearly certain adds little error, and rarely changes anything for the others.
+/// that is nearly certain adds little error, and rarely changes anything for the others. The first
+/// sweep has every variable.
 std::vector<std::vector<int>> sweeps_by_doubt(const FactorGraph& graph,
                                               std::span<const double> marginals) {
   constexpr int kLongestPeriod = 32;
@@ -127,12 +128,23 @@ void bound_total(Sampled& found, const FactorGraph& graph, const Particle& peak)
   found.log_total_error = std::min(found.log_total_error, log_total_of_priors(graph) - least);
 }
 
+/// Whether zeros have barred some state at every update. It may be impossible, or only out of reach
+/// of single changes, as when a noiseless gate must turn on together with its last parent.
+bool has_barred_state(const FactorGraph& graph, std::span<const double> marginals) {
+  return std::ranges::any_of(graph.sites, [&](const Site& site) {
+    for (int s = 0; s < site.states(); ++s) {
+      if (site.priors[s] != kNever && marginals[site.first_state + s] == 0) return true;
+    }
+    return false;
+  });
+}
+
 /// How the chains fare when they change one variable at a time.
 struct Trial {
   Particle peak;              ///< The best assignment known.
   Sampled sampled = {};       ///< Empty if there was no time for it.
   bool misses_peak = true;    ///< A chain that starts from the peak may not join the others.
-  bool all_mix = false;       ///< The chains agree on every variable.
+  bool all_mix = false;       ///< The chains reach every state, and agree on it.
   bool most_mix = false;      ///< They agree on the whole.
   bool anneals_well = false;  ///< They agree on Z.
 };
@@ -158,8 +170,9 @@ Trial run_trial(Chains& chains, ChainPlan plan, double steps) {
   if (sampled.possible && !trial.peak.is_possible()) trial.peak = *sampled.possible;
   if (sampled.failed > 0) return trial;
   trial.misses_peak = trial.misses_peak || falls_short(sampled, trial.peak);
-  trial.all_mix = sampled.worst_disagreement < kMostWorstDisagreement;
-  trial.most_mix = trial.all_mix || sampled.mean_disagreement < kMostMeanDisagreement;
+  const bool all_agree = sampled.worst_disagreement < kMostWorstDisagreement;
+  trial.all_mix = all_agree && !has_barred_state(chains.graph, sampled.marginals);
+  trial.most_mix = all_agree || sampled.mean_disagreement < kMostMeanDisagreement;
   trial.anneals_well = sampled.log_total_deviation < kMostDeviation;
   return trial;
 }
@@ -196,7 +209,7 @@ Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, 
     if (!untried) plan.sweeps = sweeps_by_doubt(chains.graph, trial.sampled.marginals);
     chains.fit_annealing(plan, kAnnealingIfMixing, chains.share_left() * steps);
   } else {
-    plan.flips.reset();  // Particles that are stuck need a turn each, and gain nothing from more.
+    plan.flips.reset();  // Stuck particles gain nothing from the many sweeps of a pack.
     if (!plan.proposal && !plan.blocks.empty()) steps = chains.scout(plan, 3, kBlockScouting);
     if (!plan.proposal)
       chains.fit_annealing(plan, plan.blocks.empty() ? kAnnealingIfStuck : kAnnealingByBlocks,

@@ -91,7 +91,8 @@ class Search {
     if (2 * std::ranges::count(settled(), 1) > graph_.size()) improve(best_, {});
   }
 
-  /// The best assignment is the same at any power of the weights.
+  /// All weights raised to a power, which leaves the best assignment as it is. A zero is penalised
+  /// by more than any one term can make up.
   [[nodiscard]] Strength at_power(double power) const {
     return {power, power * severity_ * 2 * (ranges_.back() + 1), power};
   }
@@ -111,7 +112,8 @@ class Search {
     return strength;
   }
 
-  /// Most sweeps go where the strong terms settle, and the rest take the weak ones there too.
+  /// Most sweeps are at the powers where the strong terms freeze. The rest go on until the weak
+  /// terms freeze too.
   Particle anneal(int sweeps) {
     constexpr double kStrongShare = 0.75;
     const double strong = ranges_[ranges_.size() * 3 / 4];
@@ -127,6 +129,7 @@ class Search {
               ? std::lerp(first, middle, share / kStrongShare)
               : middle * std::pow(last / middle, (share - kStrongShare) / (1 - kStrongShare));
       particle.sweep(all_, at_power(power), random_);
+      for (const Term* count : exact_counts_) particle.exchange(*count, at_power(power), random_);
     }
     for (double before = kNever;
          particle.log_weight(at_power(1)) > before + kRounding && !deadline_.passed();) {
@@ -136,6 +139,7 @@ class Search {
     return particle;
   }
 
+  /// Keeps the better of the candidate and the best so far, and crosses the two if there is time.
   void consider(Particle candidate) {
     if (blocks_are_large_ ? deadline_.spent() < first_block_at_ : block_credit_ < 0) {
       if (is_better(candidate, best_)) best_ = std::move(candidate);
@@ -164,8 +168,9 @@ class Search {
     return held;
   }
 
-  /// A variable is the least loss to hold if its belief clearly favours the state that it is in.
-  /// Beliefs can mislead, so each block trusts them to another, random degree.
+  /// How unwilling a block is to hold each variable. Holding one loses least if its belief clearly
+  /// favours the state that it is in. Beliefs can mislead, so each block trusts them to a random
+  /// degree.
   std::vector<double> reluctance(const Particle& particle) {
     constexpr double kMostTrust = 10;
     constexpr double kLeastRank = 0.05;
@@ -196,7 +201,8 @@ class Search {
     }
   }
 
-  /// Solves one block, which leaves out the variables that `given` holds.
+  /// Solves one block, which leaves out the variables that `given` holds. Returns whether the
+  /// particle got better.
   bool improve(Particle& particle, const Held& given) {
     if (is_over()) return false;
     const bool may_prove = given.empty() && &particle == &best_;
@@ -231,6 +237,7 @@ class Search {
   std::atomic<bool>& proved_;
   engine::Query& query_;
   std::vector<int> all_;
+  std::vector<const Term*> exact_counts_ = graph_.exact_counts();
   std::vector<double> ranges_;
   Particle best_;
   BlockChooser chooser_{graph_};
@@ -241,7 +248,7 @@ class Search {
   double quickest_ = deadline_.seconds() / 4;  ///< Of the blocks so far.
   double first_block_at_ = 0;                  ///< In seconds spent.
   double block_credit_ = 0;  ///< The seconds that annealing has earned for blocks.
-  bool blocks_are_large_;
+  bool blocks_are_large_;    ///< They free most of the variables.
   DualBound bound_{graph_};
 };
 
