@@ -960,7 +960,7 @@ def border_rank_upper_bound(
 ) -> int: ...
 def count_complete_rows(
     network: Network,
-    variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    variables: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     states: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
     threads: int | None,
@@ -1013,7 +1013,7 @@ def decide(
 def distinct_cells(cells: list) -> tuple[numpy.typing.NDArray[numpy.int32], list]: ...
 def expect(
     network: Network,
-    variables: collections.abc.Sequence[typing.SupportsInt | typing.SupportsIndex],
+    variables: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     states: typing.Annotated[numpy.typing.ArrayLike, numpy.int32],
     weights: typing.Annotated[numpy.typing.ArrayLike, numpy.float64],
     memory: typing.Any,

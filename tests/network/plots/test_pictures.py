@@ -1,6 +1,5 @@
 """What the pictures of networks and posteriors show."""
 
-
 import pytest
 from matplotlib.figure import Figure
 

@@ -1,6 +1,5 @@
 """Networks and results as text and as HTML."""
 
-
 import tallynet as tn
 
 AWKWARD = "<b>$\\é{$\x1b"
