@@ -22,7 +22,8 @@ void with_stack_for(std::size_t depth, Context& context,
   std::atomic<bool> abandoned = false;
   const Control relay{1, [&](const Progress& now) {
                         if (abandoned) throw std::exception();
-                        if (now.done > 0) context.report(now.stage.data(), now.done, now.total);
+                        const char* literal = now.stage.data();  // As `report` was given it.
+                        if (now.done > 0) context.report(literal, now.done, now.total);
                       }};
   const auto task = std::make_shared<std::packaged_task<void()>>([&, share = memory_share()] {
     memory_share() = share;

@@ -128,8 +128,8 @@ TEST_CASE("groups of targets are planned and run side by side, to the same plans
   const auto root = [](std::uint32_t number) { return "root" + std::to_string(number); };
   for (int v = 0; v < 40; ++v) network.add(root(v), Bernoulli{random.uniform()});
   for (int v = 0; v < 400; ++v) {
-    std::vector<std::string> parents;
-    for (std::uint32_t i = 0; i < 8; ++i) parents.push_back(root(5 * i + random.below(5)));
+    std::vector<std::string> parents(8);
+    for (std::uint32_t i = 0; i < 8; ++i) parents[i] = root(5 * i + random.below(5));
     network.add("count" + std::to_string(v), AtLeast{3, parents, 0.9, 0.9});
   }
   const auto ask = [&](int threads) {
