@@ -35,6 +35,20 @@ def test_a_small_mode_that_no_flip_leads_to_is_weighed():
         assert_covers(net, evidence, options, 0.01)
 
 
+def test_a_mode_that_the_priors_hide_is_weighed_though_all_chains_agree():
+    """Annealing starts from the priors, under which no spin is ever on, let alone all six."""
+    names = [f"s{i}" for i in range(6)]
+    potentials = [tn.Potential([name], [1, 1e-10]) for name in names]
+    potentials += [tn.Potential(pair, [[1, 1], [1, 8000]]) for pair in combinations(names, 2)]
+    potentials += [tn.Potential(["s0", "free"], [[1, 2], [2, 1]])]
+    net = tn.MarkovNetwork(potentials)
+    assert 0.01 < net.infer()["s0"][1] < 0.05
+
+    @patiently(0.15)
+    def _(options):
+        assert_covers(net, {}, options, 0.01)
+
+
 @pytest.mark.parametrize(("prior", "link"), [(0.01, 1e-17), (1e-100, 1)])
 def test_evidence_that_needs_tiny_numbers_is_met(prior, link):
     net, evidence = two_explanations([prior, prior, prior, 3 * prior], link)

@@ -57,17 +57,19 @@ Sampled look_for_modes(Chains& chains, ChainPlan plan, Examples& examples) {
 
 }  // namespace
 
+bool suits_a_proposal(const FactorGraph& graph, const Block& block) {
+  constexpr double kMostBits = 120;
+  return held_bits(graph, block) <= kMostBits;
+}
+
 std::vector<double> learn_proposal(Chains& chains, ChainPlan& plan, const Particle& peak) {
   constexpr double kTrial = 0.1;  // Of the time limit.
-  constexpr double kMostBits = 120;
   constexpr double kMostEntropy = 25;
   constexpr double kDisagreementIfStuck = 0.4;
   constexpr double kMostBitsToTryAll = 10;
   constexpr double kFewestEffectiveDraws = 4;
-  const auto holds_few = [&](const Block& block) {
-    return held_bits(chains.graph, block) <= kMostBits;
-  };
-  if (std::ranges::none_of(plan.blocks, holds_few)) return {};
+  const auto suits = [&](const Block& block) { return suits_a_proposal(chains.graph, block); };
+  if (std::ranges::none_of(plan.blocks, suits)) return {};
 
   ChainPlan trial{
       .schedule = plan.schedule, .blocks = plan.blocks, .first_share = 0.5, .gives_examples = true};

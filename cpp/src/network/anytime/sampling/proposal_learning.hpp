@@ -7,6 +7,9 @@
 
 namespace tallynet::anytime {
 
+/// Whether the block holds so few variables that their states might be guessed.
+bool suits_a_proposal(const FactorGraph& graph, const Block& block);
+
 /// If it can, gives the plan a proposal and sets it for the rest of the time. `peak` is the best
 /// assignment known.
 ///

@@ -51,8 +51,9 @@ std::vector<std::vector<int>> sweeps_by_doubt(const FactorGraph& graph,
 }
 
 /// The largest blocks that can still be drawn thousands of times. None if they would hold most
-/// variables fixed, as in a dense graph: single updates then do as much for far less.
-std::vector<Block> choose_blocks(Chains& chains, const Particle& example) {
+/// variables fixed, as in a dense graph: single updates then do as much for far less. Unless
+/// blocks are `needed`, none too if the first holds too many variables for a proposal.
+std::vector<Block> choose_blocks(Chains& chains, const Particle& example, bool needed) {
   if (!may_afford_blocks(chains)) return {};
   constexpr double kDraws = 10000;
   constexpr int kBlocks = 4;
@@ -62,22 +63,23 @@ std::vector<Block> choose_blocks(Chains& chains, const Particle& example) {
   BlockSolver solver(chains.graph, {}, chains.query.options.memory, chains.query.context);
   Block whole{Held(chains.graph.size())};
   const std::vector<Join> whole_plan = solver.joins(whole, 2 * planning);
-  const auto holds_most = [&](const Block& block) {
-    return 3 * std::ranges::count(block.held, 1) > 2 * chains.graph.size();
-  };
   std::vector<Block> blocks;
+  const auto holds_too_many = [&](const Block& block) {
+    return 3 * std::ranges::count(block.held, 1) > 2 * chains.graph.size() ||
+           (!needed && blocks.empty() && !suits_a_proposal(chains.graph, block));
+  };
   while (std::ssize(blocks) < kBlocks) {
     Block block = whole_plan.empty()
                       ? Block{chooser.choose(kPlannableBits, chains.random, chains.query.context)}
                       : whole;
-    if (holds_most(block)) return {};
+    if (holds_too_many(block)) return {};
     std::vector<Join> joins = whole_plan.empty() ? solver.joins(block, planning) : whole_plan;
     const double least = kSecondsPerJoin * static_cast<double>(joins.size());
     if (joins.empty() || !affords_blocks(chains, least)) return {};
     block.held =
         chooser.slice(std::move(joins), std::max(chains.deadline.seconds() / kDraws, least),
                       chains.random, block.held);
-    if (holds_most(block)) return {};
+    if (holds_too_many(block)) return {};
     if (blocks.empty() && !affords_blocks(chains, chains.seconds_of_draw(block, example)))
       return {};
     blocks.push_back(std::move(block));
@@ -128,24 +130,12 @@ void bound_total(Sampled& found, const FactorGraph& graph, const Particle& peak)
   found.log_total_error = std::min(found.log_total_error, log_total_of_priors(graph) - least);
 }
 
-/// Whether zeros have barred some state at every update. It may be impossible, or only out of reach
-/// of single changes, as when a noiseless gate must turn on together with its last parent.
-bool has_barred_state(const FactorGraph& graph, std::span<const double> marginals) {
-  return std::ranges::any_of(graph.sites, [&](const Site& site) {
-    for (int s = 0; s < site.states(); ++s) {
-      if (site.priors[s] != kNever && marginals[site.first_state + s] == 0) return true;
-    }
-    return false;
-  });
-}
-
 /// How the chains fare when they change one variable at a time.
 struct Trial {
   Particle peak;              ///< The best assignment known.
   Sampled sampled = {};       ///< Empty if there was no time for it.
   bool misses_peak = true;    ///< A chain that starts from the peak may not join the others.
-  bool all_mix = false;       ///< The chains reach every state, and agree on it.
-  bool most_mix = false;      ///< They agree on the whole.
+  bool most_mix = false;      ///< The chains agree on the whole.
   bool anneals_well = false;  ///< They agree on Z.
 };
 
@@ -170,9 +160,8 @@ Trial run_trial(Chains& chains, ChainPlan plan, double steps) {
   if (sampled.possible && !trial.peak.is_possible()) trial.peak = *sampled.possible;
   if (sampled.failed > 0) return trial;
   trial.misses_peak = trial.misses_peak || falls_short(sampled, trial.peak);
-  const bool all_agree = sampled.worst_disagreement < kMostWorstDisagreement;
-  trial.all_mix = all_agree && !has_barred_state(chains.graph, sampled.marginals);
-  trial.most_mix = all_agree || sampled.mean_disagreement < kMostMeanDisagreement;
+  trial.most_mix = sampled.worst_disagreement < kMostWorstDisagreement ||
+                   sampled.mean_disagreement < kMostMeanDisagreement;
   trial.anneals_well = sampled.log_total_deviation < kMostDeviation;
   return trial;
 }
@@ -199,11 +188,12 @@ Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, 
   const Trial trial = run_trial(chains, plan, steps);
   const bool untried = !trial.sampled.possible && trial.sampled.failed == 0;
 
-  if (!trial.all_mix || trial.misses_peak) plan.blocks = choose_blocks(chains, trial.peak);
+  // Chains that agree can all miss a mode that only a change of several variables would reach, so
+  // blocks are always tried. But without a proposal they are slow, and only the last resort.
+  const bool needs_blocks = trial.misses_peak || !(trial.most_mix || trial.anneals_well);
+  plan.blocks = choose_blocks(chains, trial.peak, needs_blocks);
   const std::vector<double> errors_by_modes = learn_proposal(chains, plan, trial.peak);
-  // Without a proposal, blocks are too slow to be anything but the last resort.
-  if (!plan.proposal && !trial.misses_peak && (trial.most_mix || trial.anneals_well))
-    plan.blocks.clear();
+  if (!plan.proposal && !needs_blocks) plan.blocks.clear();
 
   if (plan.blocks.empty() && (trial.most_mix || untried)) {
     if (!untried) plan.sweeps = sweeps_by_doubt(chains.graph, trial.sampled.marginals);
