@@ -1,5 +1,6 @@
 """Models with extreme numbers, rare modes or huge gates, against their exact answers."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -119,3 +120,49 @@ def test_a_rare_state_of_a_noiseless_gate_is_reached():
     def _(options):
         assert_covers(net, {"alarm": 1}, options, 0.01)
         assert net.infer({"alarm": 1}, exact=False, **options)["all"][1] > 1e-6
+
+
+def copied_cause(net, states=2):
+    """A rare cause that is seen only through two near-perfect copies."""
+    copy = np.eye(states) + 1e-30
+    net.add("cause", tn.Table([1] + [1e-11] * (states - 1)))
+    net.add("copy", tn.Table(copy, ["cause"]))
+    net.add("effect", tn.Table(copy, ["copy"]))
+
+
+def noiseless_gate(net):
+    net.add("effect", tn.AtLeast(3, [net.add(f"part{i}", tn.Bernoulli(1e-4)) for i in range(5)]))
+
+
+def rival_rare_causes(net):
+    """One of them explains the finding, and both together are too rare ever to be met."""
+    net.add("effect", tn.Bernoulli(1e-19))
+    net.add("rival", tn.Bernoulli(1e-8))
+    net.add("finding", tn.NoisyOr({"effect": 0.9, "rival": 0.8}))
+
+
+@pytest.mark.parametrize(
+    "knot", [copied_cause, partial(copied_cause, states=3), noiseless_gate, rival_rare_causes]
+)
+def test_a_knot_moves_inside_a_model_that_otherwise_mixes(knot):
+    """The pools are too dense for blocks, and the sign joins the knot to them without effect."""
+    net = tn.Network()
+    knot(net)
+    people = [net.add(f"person{i}", tn.Bernoulli(0.03)) for i in range(300)]
+    seen = np.outer([1e-10] + [0.5] * (len(net.states("effect")) - 1), [1, 1 + 1e-7])
+    net.add("sign", tn.Table(np.stack([1 - seen, seen], axis=2), ["effect", "person0"]))
+    evidence = {name: 1 for name in ("sign", "finding") if name in net.variables}
+    targets = [name for name in net.variables if name not in {*evidence, *people}]
+    exact = net.infer(evidence, targets)
+    assert 0.02 < 1 - exact["effect"][0] < 0.2
+    random = np.random.default_rng(0)
+    for pool in range(60):
+        members = random.choice(people, 40, replace=False).tolist()
+        evidence[net.add(f"pool{pool}", tn.Count(members, sensitivity=0.8, specificity=0.95))] = 3
+
+    @patiently(0.2)
+    def _(options):
+        found = net.infer(evidence, targets, **options)
+        assert found.approximate
+        assert found.errors.max() < 0.02
+        assert np.all(abs(found.probabilities - exact.probabilities) <= 5 * found.errors)

@@ -20,6 +20,13 @@ struct Block {
   std::vector<int> order = {};
 };
 
+inline constexpr double kSecondsPerJoin = 1e-7;  ///< What a step costs, however small it is.
+
+/// Known without planning: a block has at least one join for every two links.
+inline double least_seconds_of_block(const FactorGraph& graph) {
+  return kSecondsPerJoin * graph.links() / 2;
+}
+
 /// One thread at a time may use it. The graph and the context must outlive it.
 class BlockSolver {
  public:

@@ -124,7 +124,8 @@ std::vector<std::vector<int>> FactorGraph::parts() const {
   return found;
 }
 
-FactorGraph FactorGraph::subgraph(std::span<const int> part) const {
+FactorGraph FactorGraph::subgraph(std::span<const int> part,
+                                  std::span<const int> neighbours) const {
   std::set<int> own_terms;
   std::set<int> own_ors;
   for (const int variable : part) {
@@ -137,7 +138,9 @@ FactorGraph FactorGraph::subgraph(std::span<const int> part) const {
     for (const int index : indices) picked.push_back(items[index]);
     return picked;
   };
-  return {sites, part, pick(terms, own_terms), pick(ors, own_ors)};
+  std::vector<int> kept(part.begin(), part.end());
+  kept.insert(kept.end(), neighbours.begin(), neighbours.end());
+  return {sites, kept, pick(terms, own_terms), pick(ors, own_ors)};
 }
 
 }  // namespace tallynet::anytime

@@ -141,7 +141,10 @@ class FactorGraph {
   [[nodiscard]] std::vector<double> ranges() const;
   /// The variables of each connected part. The first is the lowest, so it is never hidden noise.
   [[nodiscard]] std::vector<std::vector<int>> parts() const;
-  [[nodiscard]] FactorGraph subgraph(std::span<const int> part) const;
+  /// The terms that hold any of the `part`. Their other variables must be its `neighbours`, which
+  /// come last.
+  [[nodiscard]] FactorGraph subgraph(std::span<const int> part,
+                                     std::span<const int> neighbours = {}) const;
 };
 
 }  // namespace tallynet::anytime

@@ -10,6 +10,31 @@
 namespace tallynet::anytime {
 namespace {
 
+/// Work between the turns, which gets up to a share of the time. It falls due by the count of
+/// turns, at a rate that the mean pace sets. If the clock picked its moments, it would favour the
+/// states in which the work is slow.
+class SideWork {
+ public:
+  explicit SideWork(double share) : share_(share) {}
+
+  /// Call it once a turn.
+  void run_if_due(const Deadline& deadline, double seconds_per_turn, const auto& work) {
+    due_ += seconds_ > 0 ? seconds_per_turn * share_ * runs_ / seconds_ : 1;
+    if (due_ < 1) return;
+    const double start = deadline.spent();
+    work();
+    seconds_ += deadline.spent() - start;
+    ++runs_;
+    due_ = 0;
+  }
+
+ private:
+  double share_;
+  double seconds_ = 0;
+  double runs_ = 0;
+  double due_ = 0;
+};
+
 class Chain {
  public:
   Chain(const Lowered& lowered, const ChainPlan& plan, Random random, Solvers& solvers,
@@ -26,6 +51,12 @@ class Chain {
       sums_.by_state.resize(sums_.by_state.size() + follower.likelihood.size());
     if (plan.flips && moves_.are_single()) flips_ = &*plan.flips;
     if (!plan.blocks.empty()) solvers.make(graph_, query);
+    if (!plan.knots || !plan.blocks.empty()) return;
+    const FactorGraph& knotted = plan.knots->graph;
+    if (!solvers.knots)
+      solvers.knots =
+          std::make_unique<BlockSolver>(knotted, Strength{}, query.options.memory, query.context);
+    knotted_.emplace(knotted, random_);
   }
 
   ChainResult run(const Deadline& deadline) {
@@ -104,37 +135,50 @@ class Chain {
       result_.examples.push_back(particle.states());
   }
 
-  /// Updates the particles until the deadline, with the draws spread evenly over that time.
-  ///
-  /// Draws fall due by the count of turns, at rates that the mean pace sets. If the clock picked
-  /// their moments, it would favour the states in which the work is slow.
+  /// Draws the knots of the next particle, or of all those in the pack.
+  void draw_knots(std::size_t turn) {
+    const Knots& knots = *plan_.knots;
+    ParticlePack* const pack = flips_ != nullptr ? &pack_for(turn) : nullptr;
+    for (int left = pack != nullptr ? ParticlePack::kSize : 1; left > 0; --left, ++knot_draws_) {
+      const std::size_t index = knot_draws_ % active_.size();
+      const std::size_t round = knot_draws_ / active_.size();
+      Particle& particle = active_[index];
+      for (int v = 0; v < knots.graph.size(); ++v)
+        knotted_->set(v, particle.states()[knots.variables[v]]);
+      const Block& block = knots.blocks[(first_block_ + index + round) % knots.blocks.size()];
+      solvers_.knots->draw(block, *knotted_, random_);
+      for (int v = 0; v < knots.graph.size(); ++v) {
+        const int variable = knots.variables[v];
+        const int state = knotted_->states()[v];
+        if (state == particle.states()[variable]) continue;
+        pack != nullptr ? pack->flip(variable, static_cast<int>(index))
+                        : particle.set(variable, state);
+      }
+    }
+  }
+
+  /// Updates the particles until the deadline. The draws are spread evenly over that time, and fall
+  /// due as side work does.
   void average(const Deadline& deadline) {
-    double following = 0;  // The seconds spent on followers, which get up to half the time.
-    double followed = 0;
-    double followers_due = 1;
+    SideWork knots(0.25);
+    SideWork followers(0.5);
+    double seconds_per_turn = 0;
     std::size_t draws_left = plan_.draws.count;
     double draws_due = 0;
     std::size_t turns = 0;
     do {
       query_.context.poll();
+      if (knotted_) knots.run_if_due(deadline, seconds_per_turn, [&] { draw_knots(turns); });
       update(turns++);
-      const double now = deadline.spent();
-      const double seconds_per_turn = now / static_cast<double>(turns);
+      seconds_per_turn = deadline.spent() / static_cast<double>(turns);
       draws_due +=
           static_cast<double>(draws_left) * std::min(1.0, seconds_per_turn / deadline.left());
       for (; draws_due >= 1 && draws_left > 0; --draws_left) {
         keep_draw();
         --draws_due;
       }
-      if (lowered_.followers.empty()) continue;
-      if (followers_due >= 1) {
-        const double start = deadline.spent();
-        complete();
-        following += deadline.spent() - start;
-        ++followed;
-        followers_due = 0;
-      }
-      followers_due += following > 0 ? seconds_per_turn / 2 * followed / following : 1;
+      if (!lowered_.followers.empty())
+        followers.run_if_due(deadline, seconds_per_turn, [&] { complete(); });
     } while (!deadline.passed());
     for (; draws_left > 0; --draws_left) keep_draw();
   }
@@ -174,6 +218,21 @@ class Chain {
       normalise(site.states(), plan_.blocks.empty() ? 0 : result_.updates);
     for (const Follower& follower : lowered_.followers)
       normalise(std::ssize(follower.likelihood), 0);
+    if (knotted_) count_visits_of_knots();
+  }
+
+  /// Sweeps may not move a knotted variable at all, so only the draws of it count as visits.
+  void count_visits_of_knots() {
+    const Knots& knots = *plan_.knots;
+    for (int v = 0; v < knots.graph.size(); ++v) {
+      const auto frees_it = [&](const Block& block) { return block.held[v] == 0; };
+      const auto blocks = static_cast<double>(std::ranges::count_if(knots.blocks, frees_it));
+      if (blocks == 0) continue;
+      const Site& site = graph_.sites[knots.variables[v]];
+      std::fill_n(
+          result_.visits.begin() + site.first_state, site.states(),
+          blocks * static_cast<double>(knot_draws_) / static_cast<double>(knots.blocks.size()));
+    }
   }
 
   const Lowered& lowered_;
@@ -188,6 +247,8 @@ class Chain {
   std::vector<Particle> particles_;
   std::span<Particle> active_;  ///< Those that are being updated.
   std::optional<ParticlePack> pack_;
+  std::optional<Particle> knotted_;  ///< A particle's states in the knots' own graph.
+  std::size_t knot_draws_ = 0;
   std::vector<int> states_ = lowered_.states;  ///< By the model's variables.
   Sums sums_;                                  ///< The followers' come after the graph's.
   ChainResult result_;

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "network/anytime/blocks/knots.hpp"
 #include "network/anytime/graph/lowering.hpp"
 #include "network/anytime/sampling/annealing.hpp"
 #include "network/anytime/sampling/flip_factors.hpp"
@@ -30,8 +31,9 @@ struct ChainPlan {
   bool keeps_one = false;  ///< Only one particle goes on, to show how well it mixes alone.
   /// The variables of successive sweeps at full strength. By default each sweep has them all.
   std::vector<std::vector<int>> sweeps;
-  std::optional<FlipFactors> flips;  ///< If set, a pack of particles makes those sweeps.
-  WantedDraws draws;                 ///< Of each chain.
+  std::optional<FlipFactors> flips;    ///< If set, a pack of particles makes those sweeps.
+  std::shared_ptr<const Knots> knots;  ///< Drawn between those sweeps, if there are no blocks.
+  WantedDraws draws;                   ///< Of each chain.
   /// The chain keeps its particles' states to learn a proposal from, and its marginals are rough.
   bool gives_examples = false;
 };
@@ -56,6 +58,7 @@ struct Solvers {
 
   std::unique_ptr<BlockSolver> annealing;
   std::unique_ptr<BlockSolver> full;
+  std::unique_ptr<BlockSolver> knots;
 };
 
 ChainResult run_chain(const Lowered& lowered, const ChainPlan& plan, const Deadline& deadline,

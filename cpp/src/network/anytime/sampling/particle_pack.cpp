@@ -66,6 +66,14 @@ inline ParticlePack::Lanes ParticlePack::odds_of_flip(int variable) const {
   return odds;
 }
 
+void ParticlePack::flip(int variable, int lane) {
+  const Site& site = graph_.sites[variable];
+  is_on_[variable][lane] = 1 - is_on_[variable][lane];
+  particles_[lane].set(variable, 1 - particles_[lane].states()[variable]);
+  for (const Site::Link& link : site.links) refresh_term(link.term, link.cap, lane);
+  for (const Site::OrLink& link : site.or_links) refresh_or(link.term, lane);
+}
+
 void ParticlePack::sweep(std::span<const int> variables, Random& random, Sums& sums) {
   // The particles share one random number, each shifted by its own eighth, round the unit circle.
   Eigen::Array<double, 2 * kSize, 1> shifts;
@@ -86,14 +94,7 @@ void ParticlePack::sweep(std::span<const int> variables, Random& random, Sums& s
     if (margins.maxCoeff() <= 0) continue;
     unsigned flipped = 0;
     for (int lane = 0; lane < kSize; ++lane) flipped |= unsigned{margins[lane] > 0} << lane;
-    const Site& site = graph_.sites[variable];
-    for (; flipped != 0; flipped &= flipped - 1) {
-      const int lane = std::countr_zero(flipped);
-      is_on[lane] = 1 - is_on[lane];
-      particles_[lane].set(variable, 1 - particles_[lane].states()[variable]);
-      for (const Site::Link& link : site.links) refresh_term(link.term, link.cap, lane);
-      for (const Site::OrLink& link : site.or_links) refresh_or(link.term, lane);
-    }
+    for (; flipped != 0; flipped &= flipped - 1) flip(variable, std::countr_zero(flipped));
   }
 }
 

@@ -24,6 +24,9 @@ class ParticlePack {
   /// As Particle::sweep, for each particle.
   void sweep(std::span<const int> variables, Random& random, Sums& sums);
 
+  /// Changes a variable of one particle.
+  void flip(int variable, int lane);
+
  private:
   using Lanes = Eigen::Array<double, kSize, 1>;  ///< A number for each particle.
 

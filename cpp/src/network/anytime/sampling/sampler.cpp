@@ -19,16 +19,13 @@ constexpr double kAnnealingIfMixing = 0.2;
 constexpr double kAnnealingIfStuck = 0.8;
 constexpr double kAnnealingByBlocks = 0.6;
 
-constexpr double kSecondsPerJoin = 1e-7;  ///< What a step of a block costs, however small it is.
-
 bool affords_blocks(const Chains& chains, double seconds_of_draw) {
   constexpr double kFewestDraws = 500;
   return seconds_of_draw * kFewestDraws < chains.deadline.left() * chains.workers();
 }
 
-/// Known without planning: a block has at least one join for every two links.
 bool may_afford_blocks(const Chains& chains) {
-  return affords_blocks(chains, kSecondsPerJoin * chains.graph.links() / 2);
+  return affords_blocks(chains, least_seconds_of_block(chains.graph));
 }
 
 /// Sweeps that visit each variable in proportion to its standard deviation, roughly. A variable
@@ -130,7 +127,7 @@ void bound_total(Sampled& found, const FactorGraph& graph, const Particle& peak)
   found.log_total_error = std::min(found.log_total_error, log_total_of_priors(graph) - least);
 }
 
-/// How the chains fare when they change one variable at a time.
+/// How the chains fare when they change one variable at a time, and draw the knots.
 struct Trial {
   Particle peak;              ///< The best assignment known.
   Sampled sampled = {};       ///< Empty if there was no time for it.
@@ -185,6 +182,7 @@ Sampled run_sampler(const Lowered& lowered, double seconds, std::uint64_t seed, 
   Chains chains(lowered, seconds, seed, query);
   ChainPlan plan{.flips = FlipFactors::of(chains.graph)};
   double steps = chains.scout(plan, 16, kScouting);
+  plan.knots = find_knots(chains.graph, seconds * chains.workers(), chains.random, query);
   const Trial trial = run_trial(chains, plan, steps);
   const bool untried = !trial.sampled.possible && trial.sampled.failed == 0;
 
