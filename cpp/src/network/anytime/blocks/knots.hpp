@@ -1,7 +1,6 @@
 // A knot is a group of variables that are tied so tightly that they only change together, such as a
 // noiseless gate and its parents. Single changes can mix well everywhere else and never move a
-// knot, and all chains then agree on a wrong answer. So the exact engine draws the knots now and
-// then.
+// knot, and all chains then agree on a wrong answer. So the exact engine draws the knots.
 #pragma once
 
 #include <memory>

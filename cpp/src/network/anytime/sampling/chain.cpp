@@ -6,34 +6,10 @@
 #include "network/anytime/sampling/importance.hpp"
 #include "network/anytime/sampling/moves.hpp"
 #include "network/anytime/sampling/particle_pack.hpp"
+#include "network/anytime/sampling/side_work.hpp"
 
 namespace tallynet::anytime {
 namespace {
-
-/// Work between the turns, which gets up to a share of the time. It falls due by the count of
-/// turns, at a rate that the mean pace sets. If the clock picked its moments, it would favour the
-/// states in which the work is slow.
-class SideWork {
- public:
-  explicit SideWork(double share) : share_(share) {}
-
-  /// Call it once a turn.
-  void run_if_due(const Deadline& deadline, double seconds_per_turn, const auto& work) {
-    due_ += seconds_ > 0 ? seconds_per_turn * share_ * runs_ / seconds_ : 1;
-    if (due_ < 1) return;
-    const double start = deadline.spent();
-    work();
-    seconds_ += deadline.spent() - start;
-    ++runs_;
-    due_ = 0;
-  }
-
- private:
-  double share_;
-  double seconds_ = 0;
-  double runs_ = 0;
-  double due_ = 0;
-};
 
 class Chain {
  public:
@@ -56,7 +32,7 @@ class Chain {
     if (!solvers.knots)
       solvers.knots =
           std::make_unique<BlockSolver>(knotted, Strength{}, query.options.memory, query.context);
-    knotted_.emplace(knotted, random_);
+    knotted_ = std::make_unique<Particle>(knotted, random_);
   }
 
   ChainResult run(const Deadline& deadline) {
@@ -160,8 +136,10 @@ class Chain {
   /// Updates the particles until the deadline. The draws are spread evenly over that time, and fall
   /// due as side work does.
   void average(const Deadline& deadline) {
-    SideWork knots(0.25);
-    SideWork followers(0.5);
+    constexpr double kShareOfKnots = 0.25;
+    constexpr double kShareOfFollowers = 0.5;
+    SideWork knots(kShareOfKnots);
+    SideWork followers(kShareOfFollowers);
     double seconds_per_turn = 0;
     std::size_t draws_left = plan_.draws.count;
     double draws_due = 0;
@@ -247,7 +225,7 @@ class Chain {
   std::vector<Particle> particles_;
   std::span<Particle> active_;  ///< Those that are being updated.
   std::optional<ParticlePack> pack_;
-  std::optional<Particle> knotted_;  ///< A particle's states in the knots' own graph.
+  std::unique_ptr<Particle> knotted_;  ///< A particle's states in the knots' own graph.
   std::size_t knot_draws_ = 0;
   std::vector<int> states_ = lowered_.states;  ///< By the model's variables.
   Sums sums_;                                  ///< The followers' come after the graph's.

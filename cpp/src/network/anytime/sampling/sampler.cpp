@@ -149,8 +149,7 @@ Trial run_trial(Chains& chains, ChainPlan plan, double steps) {
   if (kTrial * steps * chains.workers() < kFewestSweeps * chains.count() &&
       !may_afford_blocks(chains))
     return trial;
-  // Knots that are most of the graph would hide that it needs blocks, which also help the
-  // annealing.
+  // Knots that are most of the graph would hide its need for blocks, which also help annealing.
   if (plan.knots &&
       2 * std::ranges::count(plan.knots->blocks.front().held, 0) > chains.graph.size())
     plan.knots = nullptr;
