@@ -34,6 +34,8 @@ class Chains {
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] int workers() const { return workers_; }
   [[nodiscard]] double share_left() const { return deadline.left() / deadline.seconds(); }
+  /// Later runs have that many times the chains, each for less time.
+  void multiply(int factor) { count_ *= factor; }
 
   Sampled run(const ChainPlan& plan, double share);
   /// One more chain, which starts from this assignment. Its result is empty if that is impossible.

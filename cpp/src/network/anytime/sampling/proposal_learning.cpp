@@ -101,7 +101,16 @@ std::vector<double> learn_proposal(Chains& chains, ChainPlan& plan, const Partic
   plan.first_share =
       std::max(kLeastFirstShare, 1 / (1 + std::sqrt(tried.effective_draws / updates)));
   const double growth = (1 - plan.first_share) * chains.share_left() / (trial.first_share * kTrial);
-  plan.particles = chains.affordable_particles(growth * updates / kUpdatesPerParticle);
+  const double particles = growth * updates / kUpdatesPerParticle;
+
+  // The spread of a few chains is a rough guide to the error, and one mode's share can move every
+  // marginal at once. So ample draws are divided among more chains.
+  constexpr double kAmpleDraws = 50;
+  constexpr double kMostFactor = 4;
+  const double draws = std::min(particles, tried.effective_draws);
+  const auto factor = static_cast<int>(std::clamp(draws / kAmpleDraws, 1.0, kMostFactor));
+  chains.multiply(factor);
+  plan.particles = chains.affordable_particles(particles / factor);
 
   // Annealing vouches for the modes if it is accurate, and has found as much weight by itself.
   constexpr double kMostShortfall = 3;
