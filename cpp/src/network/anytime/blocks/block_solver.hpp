@@ -21,6 +21,14 @@ struct Block {
 };
 
 inline constexpr double kSecondsPerJoin = 1e-7;  ///< What a step costs, however small it is.
+inline constexpr double kPlannableBits = 22;     ///< The tables of a block before it is sliced.
+inline constexpr int kBlocksInTurn = 4;  ///< So that a variable that one holds moves in another.
+
+/// Whether a block can be drawn often enough in that many seconds to be of use.
+inline bool affords_draws(double seconds_of_draw, double seconds) {
+  constexpr double kFewestDraws = 500;
+  return seconds_of_draw * kFewestDraws < seconds;
+}
 
 /// Known without planning: a block has at least one join for every two links.
 inline double least_seconds_of_block(const FactorGraph& graph) {

@@ -91,10 +91,8 @@ std::vector<int> neighbours_of(const FactorGraph& graph, std::span<const char> k
 
 std::unique_ptr<const Knots> find_knots(const FactorGraph& graph, double seconds, Random& random,
                                         engine::Query& query) {
-  constexpr double kFewestDraws = 500;
   constexpr double kDraws = 20000;
-  constexpr double kBits = 22;
-  constexpr int kBlocks = 4;
+  const double planning = seconds / 500;
   const std::vector<char> knotted = knotted_variables(graph);
   std::vector<int> variables;
   for (int v = 0; v < graph.size(); ++v) {
@@ -102,18 +100,19 @@ std::unique_ptr<const Knots> find_knots(const FactorGraph& graph, double seconds
   }
   if (variables.empty()) return nullptr;
   const std::vector<int> neighbours = neighbours_of(graph, knotted);
-  auto knots = std::make_unique<Knots>(Knots{graph.subgraph(variables, neighbours), variables, {}});
-  knots->variables.insert(knots->variables.end(), neighbours.begin(), neighbours.end());
-  const double least = least_seconds_of_block(knots->graph);
-  if (least * kFewestDraws > seconds) return nullptr;
-
   Held around(variables.size());
-  around.resize(knots->variables.size(), 1);
+  variables.insert(variables.end(), neighbours.begin(), neighbours.end());
+  around.resize(variables.size(), 1);
+  auto knots =
+      std::make_unique<Knots>(Knots{graph.subgraph(variables, neighbours.size()), variables, {}});
+  const double least = least_seconds_of_block(knots->graph);
+  if (!affords_draws(least, seconds)) return nullptr;
+
   BlockChooser chooser(knots->graph);
   BlockSolver solver(knots->graph, {}, query.options.memory, query.context);
-  while (std::ssize(knots->blocks) < kBlocks) {
-    Block block{chooser.choose(kBits, random, query.context, around)};
-    std::vector<Join> joins = solver.joins(block, seconds / 500);
+  while (std::ssize(knots->blocks) < kBlocksInTurn) {
+    Block block{chooser.choose(kPlannableBits, random, query.context, around)};
+    std::vector<Join> joins = solver.joins(block, planning);
     if (joins.empty()) break;
     block.held =
         chooser.slice(std::move(joins), std::max(seconds / kDraws, least), random, block.held);

@@ -124,11 +124,10 @@ std::vector<std::vector<int>> FactorGraph::parts() const {
   return found;
 }
 
-FactorGraph FactorGraph::subgraph(std::span<const int> part,
-                                  std::span<const int> neighbours) const {
+FactorGraph FactorGraph::subgraph(std::span<const int> part, std::size_t neighbours) const {
   std::set<int> own_terms;
   std::set<int> own_ors;
-  for (const int variable : part) {
+  for (const int variable : part.first(part.size() - neighbours)) {
     for (const Site::Link& link : sites[variable].links) own_terms.insert(link.term);
     for (const Site::OrLink& link : sites[variable].or_links) own_ors.insert(link.term);
   }
@@ -138,9 +137,7 @@ FactorGraph FactorGraph::subgraph(std::span<const int> part,
     for (const int index : indices) picked.push_back(items[index]);
     return picked;
   };
-  std::vector<int> kept(part.begin(), part.end());
-  kept.insert(kept.end(), neighbours.begin(), neighbours.end());
-  return {sites, kept, pick(terms, own_terms), pick(ors, own_ors)};
+  return {sites, part, pick(terms, own_terms), pick(ors, own_ors)};
 }
 
 }  // namespace tallynet::anytime

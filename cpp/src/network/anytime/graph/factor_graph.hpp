@@ -141,10 +141,9 @@ class FactorGraph {
   [[nodiscard]] std::vector<double> ranges() const;
   /// The variables of each connected part. The first is the lowest, so it is never hidden noise.
   [[nodiscard]] std::vector<std::vector<int>> parts() const;
-  /// The terms that hold any of the `part`. Their other variables must be its `neighbours`, which
-  /// come last.
-  [[nodiscard]] FactorGraph subgraph(std::span<const int> part,
-                                     std::span<const int> neighbours = {}) const;
+  /// Those variables with their terms. The last few may be mere `neighbours`, which complete the
+  /// terms of the others and bring none of their own.
+  [[nodiscard]] FactorGraph subgraph(std::span<const int> part, std::size_t neighbours = 0) const;
 };
 
 }  // namespace tallynet::anytime

@@ -11,6 +11,12 @@
 namespace tallynet::anytime {
 namespace {
 
+void make_once(std::unique_ptr<BlockSolver>& solver, const FactorGraph& graph,
+               engine::Query& query) {
+  if (!solver)
+    solver = std::make_unique<BlockSolver>(graph, Strength{}, query.options.memory, query.context);
+}
+
 class Chain {
  public:
   Chain(const Lowered& lowered, const ChainPlan& plan, Random random, Solvers& solvers,
@@ -28,11 +34,8 @@ class Chain {
     if (plan.flips && moves_.are_single()) flips_ = &*plan.flips;
     if (!plan.blocks.empty()) solvers.make(graph_, query);
     if (!plan.knots || !plan.blocks.empty()) return;
-    const FactorGraph& knotted = plan.knots->graph;
-    if (!solvers.knots)
-      solvers.knots =
-          std::make_unique<BlockSolver>(knotted, Strength{}, query.options.memory, query.context);
-    knotted_ = std::make_unique<Particle>(knotted, random_);
+    make_once(solvers.knots, plan.knots->graph, query);
+    knotted_ = std::make_unique<Particle>(plan.knots->graph, random_);
   }
 
   ChainResult run(const Deadline& deadline) {
@@ -85,14 +88,14 @@ class Chain {
   }
 
   /// The particles take turns, and each goes through the blocks and the sweeps in order.
-  void update(std::size_t turn) {
+  void update(std::size_t turn, ParticlePack* pack) {
     constexpr std::size_t kMostExamples = 500;
     const auto variables = [&](std::size_t round) {
       return plan_.sweeps.empty() ? moves_.all_variables()
                                   : plan_.sweeps[round % plan_.sweeps.size()];
     };
-    if (flips_ != nullptr) {
-      pack_for(turn).sweep(variables(turn), random_, sums_);
+    if (pack != nullptr) {
+      pack->sweep(variables(turn), random_, sums_);
       result_.updates += ParticlePack::kSize;
       return;
     }
@@ -112,9 +115,8 @@ class Chain {
   }
 
   /// Draws the knots of the next particle, or of all those in the pack.
-  void draw_knots(std::size_t turn) {
+  void draw_knots(ParticlePack* pack) {
     const Knots& knots = *plan_.knots;
-    ParticlePack* const pack = flips_ != nullptr ? &pack_for(turn) : nullptr;
     for (int left = pack != nullptr ? ParticlePack::kSize : 1; left > 0; --left, ++knot_draws_) {
       const std::size_t index = knot_draws_ % active_.size();
       const std::size_t round = knot_draws_ / active_.size();
@@ -146,8 +148,9 @@ class Chain {
     std::size_t turns = 0;
     do {
       query_.context.poll();
-      if (knotted_) knots.run_if_due(deadline, seconds_per_turn, [&] { draw_knots(turns); });
-      update(turns++);
+      ParticlePack* const pack = flips_ != nullptr ? &pack_for(turns) : nullptr;
+      if (knotted_) knots.run_if_due(deadline, seconds_per_turn, [&] { draw_knots(pack); });
+      update(turns++, pack);
       seconds_per_turn = deadline.spent() / static_cast<double>(turns);
       draws_due +=
           static_cast<double>(draws_left) * std::min(1.0, seconds_per_turn / deadline.left());
@@ -235,11 +238,8 @@ class Chain {
 }  // namespace
 
 void Solvers::make(const FactorGraph& graph, engine::Query& query) {
-  for (std::unique_ptr<BlockSolver>* solver : {&annealing, &full}) {
-    if (!*solver)
-      *solver =
-          std::make_unique<BlockSolver>(graph, Strength{}, query.options.memory, query.context);
-  }
+  make_once(annealing, graph, query);
+  make_once(full, graph, query);
 }
 
 ChainResult run_chain(const Lowered& lowered, const ChainPlan& plan, const Deadline& deadline,

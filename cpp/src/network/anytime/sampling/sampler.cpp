@@ -20,8 +20,7 @@ constexpr double kAnnealingIfStuck = 0.8;
 constexpr double kAnnealingByBlocks = 0.6;
 
 bool affords_blocks(const Chains& chains, double seconds_of_draw) {
-  constexpr double kFewestDraws = 500;
-  return seconds_of_draw * kFewestDraws < chains.deadline.left() * chains.workers();
+  return affords_draws(seconds_of_draw, chains.deadline.left() * chains.workers());
 }
 
 bool may_afford_blocks(const Chains& chains) {
@@ -53,8 +52,6 @@ std::vector<std::vector<int>> sweeps_by_doubt(const FactorGraph& graph,
 std::vector<Block> choose_blocks(Chains& chains, const Particle& example, bool needed) {
   if (!may_afford_blocks(chains)) return {};
   constexpr double kDraws = 10000;
-  constexpr int kBlocks = 4;
-  constexpr double kPlannableBits = 22;
   const double planning = chains.deadline.seconds() / 100;
   BlockChooser chooser(chains.graph);
   BlockSolver solver(chains.graph, {}, chains.query.options.memory, chains.query.context);
@@ -65,7 +62,7 @@ std::vector<Block> choose_blocks(Chains& chains, const Particle& example, bool n
     return 3 * std::ranges::count(block.held, 1) > 2 * chains.graph.size() ||
            (!needed && blocks.empty() && !suits_a_proposal(chains.graph, block));
   };
-  while (std::ssize(blocks) < kBlocks) {
+  while (std::ssize(blocks) < kBlocksInTurn) {
     Block block = whole_plan.empty()
                       ? Block{chooser.choose(kPlannableBits, chains.random, chains.query.context)}
                       : whole;
